@@ -1,0 +1,77 @@
+"""95% intervals for shares, with and without clusters."""
+
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05
+
+
+class Estimate(NamedTuple):
+    """A share with its 95% interval, from `n` rows in `clusters` independent groups."""
+
+    mean: float
+    low: float
+    high: float
+    n: int
+    clusters: int
+
+
+def proportion(successes: int, n: int) -> Estimate:
+    """The share of successes in independent trials, with Wilson's interval; NaN without trials."""
+    if n == 0:
+        return Estimate(nan, nan, nan, 0, 0)
+    return Estimate(successes / n, *_wilson(successes / n, n), int(n), int(n))
+
+
+def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> Estimate:
+    """The mean of values between 0 and 1 whose rows are independent only between clusters.
+
+    The interval is Wilson's at an effective sample size (after Korn and Graubard 1998), so it
+    stays within [0, 1] and keeps its width at either end. NaN values are left out.
+    For differences, which may be negative, use `clustered_regression("difference ~ 1", ...)`.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    scores = np.asarray(values, dtype=float)
+    known = ~np.isnan(scores)
+    scores, groups = scores[known], cluster_codes(np.asarray(clusters)[known])
+    if not len(scores):
+        return Estimate(nan, nan, nan, 0, 0)
+    if scores.min() < 0 or scores.max() > 1:
+        raise ValueError("clustered_mean takes values between 0 and 1")
+
+    n, mean, sizes = len(scores), float(scores.mean()), np.bincount(groups)
+    if len(sizes) == 1:
+        return Estimate(mean, 0.0, 1.0, n, 1)
+    weights = sizes / n
+    equal_clusters = 1 / np.sum(weights**2)
+    row_variance = mean * (1 - mean)
+    variance = np.sum(np.bincount(groups, scores - mean) ** 2 / (1 - weights)) / n**2
+    variance = max(variance, row_variance / n)
+    # Near 0 and 1 the data cannot show how alike a cluster's rows are. One imagined cluster of
+    # copies, at the largest variance, decides there and hardly counts elsewhere.
+    imagined = 0.25 / equal_clusters
+    effective_n = (row_variance + imagined) / (variance + imagined / equal_clusters)
+    effective_n *= (ndtri(1 - ALPHA / 2) / stdtrit(max(equal_clusters - 1, 1), 1 - ALPHA / 2)) ** 2
+    # No design is worse than clusters of copies.
+    return Estimate(mean, *_wilson(mean, max(effective_n, equal_clusters)), n, len(sizes))
+
+
+def cluster_codes(clusters: ArrayLike) -> np.ndarray:
+    """Number the clusters from 0."""
+    codes, _ = pd.factorize(np.asarray(clusters))
+    if (codes < 0).any():
+        raise ValueError("every row needs a cluster")
+    return codes
+
+
+def _wilson(share: float, n: float) -> tuple[float, float]:
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(share * n, n, alpha=ALPHA, method="wilson")
+    # Rounding must not put a share of 0 or 1 outside its own interval.
+    return min(float(low), share), max(float(high), share)
