@@ -1,0 +1,40 @@
+"""Settings for people's review of the labelled pairs, and for the dataset built from it."""
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator
+
+from crossnorm.config.base import Settings, Source
+
+
+class Review(Settings):
+    """The review sheet, and the copies that people have filled in."""
+
+    sheets: dict[str, Source] = {}
+    """Each reviewer's edited copy of the sheet, by name. The workflow only reads these."""
+    settled: Source | None = None
+    """An edited copy of `conflicts.xlsx`. Its verdicts outrank the reviewers'."""
+    audit_size: NonNegativeInt = 100
+    """How many randomly drawn rows open the sheet. Error rates are measured on these alone."""
+    seed: int = 0
+    """Draws the audit sample. Keep it fixed once review has begun."""
+
+
+class Dataset(Settings):
+    """The dataset of labelled pairs."""
+
+    shares: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] = (0.65, 0.10, 0.25)
+    """The shares of the training, validation and test splits."""
+    grouped: bool = True
+    """Keep each norm within one split. False splits rows at random, as the paper does."""
+    seed: int = 0
+    """Draws the splits."""
+    reviewed_only: bool = False
+    """Leave out the pairs that no person has reviewed."""
+    license: str = Field("unknown", pattern=r"^[\w.-]+$")
+    """The licence that the data card names, such as `cc-by-sa-4.0`."""
+
+    @field_validator("shares")
+    @classmethod
+    def _whole(cls, shares: tuple[float, float, float]) -> tuple[float, float, float]:
+        if abs(sum(shares) - 1) > 1e-6:
+            raise ValueError("the shares must add up to 1, like [0.65, 0.10, 0.25].")
+        return shares
