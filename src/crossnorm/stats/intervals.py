@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
     clusters: int
 
 
-def proportion(successes: int, n: int) -> Estimate:
+def proportion(successes: float, n: int) -> Estimate:
     """The share of successes in independent trials, with Wilson's interval; NaN without trials."""
     if n == 0:
         return Estimate(nan, nan, nan, 0, 0)

@@ -55,7 +55,7 @@ class Sandwich:
         return scores.T @ scores, float(count * (count + 1) / total)
 
     def _score_covariances(self, directions: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Factors of P = [g = h] own_g + left_g' right_h, the covariance of two clusters' scores."""
+        """Factors of P = [g = h] own_g + left_g' right_h, the covariance of scores g and h."""
         rho, totals = self._correlation, self._totals
         adjusted = self._adjustment @ directions
         absorbed = self._leverage @ adjusted
