@@ -1,17 +1,39 @@
 """Settings for people's review of the labelled pairs, and for the dataset built from it."""
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator
+from pathlib import Path
+from typing import Annotated
 
-from crossnorm.config.base import Settings, Source
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, field_validator
+
+from crossnorm.config.base import File, Settings, Source
+
+
+class EditedCopy(Source):
+    """A sheet that a person has filled in."""
+
+    @field_validator("file")
+    @classmethod
+    def _out_of_harms_way(cls, file: File) -> File:
+        if file.path.resolve().is_relative_to(Path("results").resolve()):
+            raise ValueError(
+                f"a rerun may overwrite {file}. Move it out of results/, and name the copy here."
+            )
+        return file
+
+
+Copies = Annotated[
+    tuple[EditedCopy, ...],
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+]
 
 
 class Review(Settings):
     """The review sheet, and the copies that people have filled in."""
 
-    sheets: dict[str, Source] = {}
-    """Each reviewer's edited copy of the sheet, by name. The workflow only reads these."""
-    settled: Source | None = None
-    """An edited copy of `conflicts.xlsx`. Its verdicts outrank the reviewers'."""
+    sheets: dict[str, Copies] = {}
+    """By reviewer, an edited copy of the sheet, or a list of copies with the newest last."""
+    settled: Copies = ()
+    """An edited copy of `conflicts.xlsx`, or a list. Its verdicts outrank the reviewers'."""
     audit_size: NonNegativeInt = 100
     """How many randomly drawn rows open the sheet. Error rates are measured on these alone."""
     seed: int = 0
