@@ -1,0 +1,56 @@
+"""crossnorm: the table of contents of the workflow. See docs/architecture.md."""
+
+
+include: "rules/common.smk"
+include: "rules/sources.smk"
+include: "rules/align.smk"
+include: "rules/norms.smk"
+include: "rules/review.smk"
+include: "rules/datasets.smk"
+include: "rules/entailment.smk"
+include: "rules/scoring.smk"
+include: "rules/analysis.smk"
+include: "rules/probes.smk"
+include: "rules/provenance.smk"
+include: "rules/report.smk"
+include: "rules/cluster.smk"
+
+
+rule report:
+    """Everything that the config asks for, and one page that shows it."""
+    input:
+        f"{OUT}/report.html",
+    default_target: True
+    localrule: True
+
+
+rule norms:
+    """Aligned situations, their norms, the review sheet and the dataset."""
+    input:
+        part("norms"),
+    localrule: True
+
+
+rule entailment:
+    """Each system's predictions and scores."""
+    input:
+        part("entailment"),
+    localrule: True
+
+
+rule analysis:
+    """Topics, and how they relate to contradiction."""
+    input:
+        part("analysis"),
+    localrule: True
+
+
+rule probes:
+    """Each model's cultural commonsense by country and language."""
+    input:
+        part("probes"),
+    localrule: True
+
+
+onsuccess:
+    announce()

@@ -1,0 +1,1 @@
+"""The config: pydantic models, checked when the Snakefile loads."""

@@ -1,0 +1,133 @@
+"""The model interface. It asks each distinct request once, and keeps the result as it arrives."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crossnorm.config.models import Decoding
+from crossnorm.errors import UserError
+from crossnorm.fingerprint import digest
+from crossnorm.models.requests import Choice, Deliver, Prompt, Reply, Scores, as_prompt
+from crossnorm.progress import progress
+from crossnorm.store import Records, Store, Vectors
+
+log = logging.getLogger(__name__)
+GREEDY = Decoding()
+SHARD_ROWS = 2048
+
+
+class Model:
+    """Subclasses give `_identity`, and those of `_generate`, `_score` and `_embed` they can."""
+
+    can_score = False
+
+    def __init__(self, spec: Any, store: Store) -> None:
+        self.spec = spec
+        self.store = store
+        self._opened: dict[str, Records] = {}
+
+    def generate(self, prompts: Sequence[Prompt | str], decoding: Decoding = GREEDY) -> list[Reply]:
+        """One reply for each prompt. Check its status before you use its text."""
+        results = self._ask(
+            self._replies(decoding),
+            [as_prompt(prompt) for prompt in prompts],
+            lambda new, deliver: self._generate(new, decoding, deliver),
+        )
+        return [Reply(**result) for result in results]
+
+    def unanswered(self, prompts: Sequence[Prompt | str], decoding: Decoding) -> list[Prompt]:
+        """The distinct prompts that `generate` would have to pay for."""
+        kept = self._replies(decoding)
+        return [p for p in dict.fromkeys(map(as_prompt, prompts)) if request_key(p) not in kept]
+
+    def score(self, choices: Sequence[Choice]) -> list[Scores]:
+        """The likelihood of each option, as the start of the reply or in place of `<mask>`."""
+        if not self.can_score:
+            raise UserError(
+                f"{self.spec.id} ({self.spec.kind}) cannot score options. "
+                "Use a causal, seq2seq or masked model."
+            )
+        asked = [Choice(as_prompt(choice.prompt), tuple(choice.options)) for choice in choices]
+        if not all(choice.options and all(map(str.strip, choice.options)) for choice in asked):
+            raise UserError("Every question needs options, and none of them may be blank.")
+        results = self._ask(self._records(work="score"), asked, self._score)
+        return [Scores(tuple(r["logprobs"]), tuple(r["tokens"]), r["status"]) for r in results]
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text; NaN for a text that the model cannot read."""
+        keys = [digest(text) for text in texts]
+        # Texts of like length share a shard, so that its batches need little padding.
+        new = sorted(self.unembedded(texts), key=len)
+        with progress(len(new), self.spec.id, "text") as bar:
+            for start in range(0, len(new), SHARD_ROWS):
+                shard = new[start : start + SHARD_ROWS]
+                self._vectors.add([digest(text) for text in shard], self._embed(shard))
+                bar.update(len(shard))
+        log.info("%s: %d texts, %d of them new", self.spec.id, len(keys), len(new))
+        return self._vectors.get(keys)
+
+    def unembedded(self, texts: Sequence[str]) -> list[str]:
+        """The distinct texts that `embed` would have to pay for."""
+        return [text for text in dict.fromkeys(texts) if digest(text) not in self._vectors]
+
+    def fits(self, prompt: Prompt | str, max_new_tokens: int = 0) -> bool:
+        """Whether the prompt and a reply of this length fit the model's context."""
+        return True
+
+    def _identity(self) -> dict[str, Any]:
+        """All that determines a result, but for the request itself."""
+        raise NotImplementedError
+
+    def _generate(self, prompts: list[Prompt], decoding: Decoding, deliver: Deliver[Reply]) -> None:
+        raise NotImplementedError
+
+    def _score(self, choices: list[Choice], deliver: Deliver[Scores]) -> None:
+        raise NotImplementedError
+
+    def _embed(self, texts: list[str]) -> np.ndarray:
+        raise NotImplementedError
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return self.store.vectors({"work": "embed", **self._identity()})
+
+    def _replies(self, decoding: Decoding) -> Records:
+        return self._records(work="generate", decoding=decoding.model_dump(mode="json"))
+
+    def _records(self, **work: Any) -> Records:
+        if (name := digest(work)) not in self._opened:
+            self._opened[name] = self.store.records({**work, **self._identity()})
+        return self._opened[name]
+
+    def _ask(
+        self, kept: Records, requests: list[Any], compute: Callable[[list[Any], Deliver[Any]], None]
+    ) -> list[dict[str, Any]]:
+        keys = [request_key(request) for request in requests]
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in kept}
+        new_keys = list(new)
+        unkept: dict[str, dict[str, Any]] = {}
+        with progress(len(new), self.spec.id, "prompt") as bar:
+
+            def deliver(index: int, result: Reply | Scores) -> None:
+                if result.status in ("failed", "too_long", "unknown_tokens"):
+                    unkept[new_keys[index]] = vars(result)
+                else:
+                    kept.add(new_keys[index], vars(result))
+                bar.update()
+
+            if new:
+                compute(list(new.values()), deliver)
+        log.info("%s: %d requests, %d of them new", self.spec.id, len(keys), len(new))
+        for status, count in Counter(result["status"] for result in unkept.values()).items():
+            log.warning("%s: %d prompts have no result: %s", self.spec.id, count, status)
+        return [kept.get(key) or unkept[key] for key in keys]
+
+
+def request_key(request: Prompt | Choice) -> str:
+    if isinstance(request, Choice):
+        return digest([vars(as_prompt(request.prompt)), request.options])
+    return digest(vars(request))

@@ -1,0 +1,173 @@
+"""Read many prompts in one stream, computing each shared prefix once.
+
+Sorted rows form a tree of tokens. The stream visits it depth first, a chunk at a time, and each
+token attends to its ancestors alone. Only the keys and values of the current path are carried on.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AttentionInterface
+
+from crossnorm.models.weights import Ids, shared_length
+
+Tensor = torch.Tensor
+Attend = Callable[[int, Tensor, Tensor, Tensor, float | None], Tensor]
+"""Layer, query, key, value and scale to the attention output."""
+
+ARCHITECTURES = frozenset(
+    {"gemma", "gemma3_text", "gpt2", "gpt_neox", "granite", "llama", "mistral", "olmo2", "phi3"}
+    | {"qwen2", "qwen3", "smollm3"}
+)
+"""Those that mix tokens only by plain causal attention. A test checks each one."""
+# Attention within a chunk is dense, so long chunks waste what they gain.
+_CHUNK_TOKENS = {"cpu": 384, "cuda": 2048}
+
+
+def supports(config: Any, longest: int) -> bool:
+    window = getattr(config, "sliding_window", None)
+    return (
+        config.model_type in ARCHITECTURES
+        and (not window or longest <= window)
+        and not rope_varies(config)
+        and not getattr(config, "attn_logit_softcapping", None)
+        and not getattr(config, "use_bidirectional_attention", False)
+    )
+
+
+def rope_varies(config: Any) -> bool:
+    """Whether the position encoding changes with the longest row of a batch."""
+    rope = str(getattr(config, "rope_parameters", None))
+    return "dynamic" in rope or "longrope" in rope
+
+
+def _attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: None,
+    *,
+    attend: Attend,
+    **rest: Any,
+) -> tuple[Tensor, None]:
+    return attend(module.layer_idx, query, key, value, rest.get("scaling")), None
+
+
+AttentionInterface.register("crossnorm", _attention)
+
+
+def forward(network: Any, ids: Any, positions: Any, wanted: Any, attend: Attend) -> Tensor:
+    """The logits at the `wanted` places of one row of tokens, with our own attention."""
+
+    def tensor(values: Any) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.long, device=network.device)
+
+    own, network.config._attn_implementation = network.config._attn_implementation, "crossnorm"
+    try:
+        return network(
+            input_ids=tensor(ids)[None],
+            position_ids=tensor(positions)[None],
+            logits_to_keep=tensor(wanted),
+            use_cache=False,
+            attend=attend,
+        ).logits[0]
+    finally:
+        network.config._attn_implementation = own
+
+
+@dataclass
+class Tree:
+    """Nodes are numbered depth first. `paths[i]` holds row i's nodes from `starts[i]` on."""
+
+    tokens: np.ndarray
+    depths: np.ndarray
+    ends: np.ndarray
+    """One past each node's last descendant."""
+    paths: list[np.ndarray]
+
+    @classmethod
+    def of(cls, rows: list[Ids], starts: list[int]) -> "Tree":
+        tokens: Ids = []
+        depths: list[int] = []
+        ends = np.full(sum(map(len, rows)), np.iinfo(np.int32).max, np.int32)
+        paths = [np.empty(0, int)] * len(rows)
+        path: list[int] = []
+        previous: Ids = []
+        for index in sorted(range(len(rows)), key=rows.__getitem__):
+            row = rows[index]
+            shared = shared_length(previous, row)
+            ends[path[shared:]] = len(tokens)
+            path[shared:] = range(len(tokens), len(tokens) + len(row) - shared)
+            tokens += row[shared:]
+            depths += range(shared, len(row))
+            paths[index], previous = np.array(path[starts[index] :], int), row
+        return cls(np.array(tokens), np.array(depths), ends[: len(tokens)], paths)
+
+
+class Stream:
+    """The keys and values of each layer, for the nodes that later chunks still attend to."""
+
+    def __init__(self, network: Any, tree: Tree, batch_tokens: int) -> None:
+        self._network, self._tree = network, tree
+        self._chunk = min(batch_tokens, _CHUNK_TOKENS[network.device.type])
+        self.nodes = np.empty(0, int)
+        self.cache: dict[int, tuple[Tensor, Tensor]] = {}
+
+    def logits(self, wanted: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor, int]]:
+        """For each chunk: its `wanted` nodes, their logits, and the number of nodes read so far.
+
+        Until the next chunk, `cache` holds the nodes in `nodes`: the chunk and its ancestors.
+        """
+        tree = self._tree
+        is_wanted = np.zeros(len(tree.tokens), bool)
+        is_wanted[wanted] = True
+        for start in range(0, len(tree.tokens), self._chunk):
+            chunk = np.arange(start, min(start + self._chunk, len(tree.tokens)))
+            carried = np.flatnonzero(tree.ends[self.nodes] > start)
+            self.nodes = np.concatenate([self.nodes[carried], chunk])
+            sees = (self.nodes <= chunk[:, None]) & (chunk[:, None] < tree.ends[self.nodes])
+            self._carried = torch.from_numpy(carried)
+            self._bias = torch.where(torch.from_numpy(sees), 0.0, -torch.inf)
+            places = np.flatnonzero(is_wanted[chunk])
+            ids, positions = tree.tokens[chunk], tree.depths[chunk]
+            logits = forward(self._network, ids, positions, places, self._attend)
+            yield chunk[places], logits, int(chunk[-1]) + 1
+
+    def _attend(
+        self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float | None
+    ) -> Tensor:
+        self._bias, self._carried = self._bias.to(query), self._carried.to(query.device)
+        if layer in self.cache:
+            key, value = (
+                torch.cat([old.index_select(2, self._carried), new], 2)
+                for old, new in zip(self.cache[layer], (key, value), strict=True)
+            )
+        self.cache[layer] = key, value
+        output = torch.nn.functional.scaled_dot_product_attention(
+            query, key, value, self._bias, scale=scale, enable_gqa=True
+        )
+        return output.transpose(1, 2).contiguous()
+
+
+def score_rows(
+    network: Any, rows: list[tuple[Ids, int]], batch_tokens: int
+) -> Iterator[tuple[int, float]]:
+    """Each row's index and the log-probability of its tokens past the given ones, as they come."""
+    # A row's last token is predicted but never read.
+    tree = Tree.of([ids[:-1] for ids, _ in rows], [given - 1 for _, given in rows])
+    nodes = np.concatenate(tree.paths)
+    targets = np.concatenate([ids[given:] for ids, given in rows]).astype(int)
+    owners = np.repeat(np.arange(len(rows)), [len(path) for path in tree.paths])
+    last = np.array([path.max(initial=0) for path in tree.paths])
+    totals, before = np.zeros(len(rows)), 0
+    for wanted, logits, read in Stream(network, tree, batch_tokens).logits(nodes):
+        here = np.flatnonzero((before <= nodes) & (nodes < read))
+        logprobs = logits.float().log_softmax(-1)[wanted.searchsorted(nodes[here]), targets[here]]
+        np.add.at(totals, owners[here], logprobs.cpu().numpy())
+        for row in np.flatnonzero((before <= last) & (last < read)):
+            yield int(row), float(totals[row])
+        before = read

@@ -1,0 +1,59 @@
+"""What is asked of a model, and what comes back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+Deliver = Callable[[int, T], None]
+"""Takes the result of the request at an index, as soon as it is known."""
+
+MASK = "<mask>"
+Status = Literal["ok", "cut_off", "empty", "filtered", "failed", "too_long", "unknown_tokens"]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    examples: tuple[tuple[str, str], ...] = ()
+    """Earlier turns, each a user's text and the reply to it."""
+    reply_start: str = ""
+    """Words that a local model's reply is made to begin with. Hosted models ignore them."""
+    sample: int = 0
+    """Tells repeated draws apart."""
+
+    def messages(self) -> list[dict[str, str]]:
+        turns = [*(text for example in self.examples for text in example), self.text]
+        roles = ("user", "assistant")
+        return [{"role": roles[i % 2], "content": text} for i, text in enumerate(turns)]
+
+
+@dataclass(frozen=True)
+class Choice:
+    prompt: Prompt | str
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    status: Status = "ok"
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def answered(self) -> bool:
+        return self.status in ("ok", "cut_off", "empty")
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each option's summed log-probability and number of tokens; none unless the status is ok."""
+
+    logprobs: tuple[float, ...] = ()
+    tokens: tuple[int, ...] = ()
+    status: Status = "ok"
+
+
+def as_prompt(prompt: Prompt | str) -> Prompt:
+    return Prompt(prompt) if isinstance(prompt, str) else prompt

@@ -1,0 +1,76 @@
+"""Encoder-decoder models."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import torch
+
+from crossnorm.config.models import Decoding
+from crossnorm.models.requests import Choice, Deliver, Prompt, Reply, Scores, as_prompt
+from crossnorm.models.weights import Ids, batches, shared_length
+from crossnorm.models.writing import Draft, Writer, continued, plain_text
+
+
+class Runner(Writer):
+    auto_class = "AutoModelForSeq2SeqLM"
+
+    def encode(self, prompt: Prompt) -> Ids:
+        return self.text_ids(plain_text(prompt), markers=True)
+
+    def fits(self, prompt: Prompt, max_new_tokens: int) -> bool:
+        return len(self.encode(prompt)) <= self.context
+
+    @cached_property
+    def _opening(self) -> Ids:
+        own = self.network.generation_config
+        return [t for t in (own.decoder_start_token_id, own.forced_bos_token_id) if t is not None]
+
+    @torch.inference_mode()
+    def generate(self, prompts: list[Prompt], decoding: Decoding, deliver: Deliver[Reply]) -> None:
+        # The decoder cannot be padded, so a batch holds replies whose starts are equally long.
+        alike: dict[int, list[tuple[Draft, Ids]]] = defaultdict(list)
+        for draft in self.drafts(prompts, decoding, deliver, room=0):
+            start = self.text_ids(draft.prompt.reply_start)
+            if self.unknown in start:
+                draft.refuse("unknown_tokens")
+            else:
+                alike[len(start)].append((draft, self._opening + start))
+        for group in alike.values():
+            for batch in batches([len(draft.ids) for draft, _ in group], self.spec.batch_tokens):
+                drafts = [group[index][0] for index in batch]
+                starts = self.padded([group[index][1] for index in batch])["input_ids"]
+                inputs = self.padded([draft.ids for draft in drafts])
+                self.write_plainly(drafts, **inputs, decoder_input_ids=starts)
+
+    @torch.inference_mode()
+    def score(self, choices: list[Choice], deliver: Deliver[Scores]) -> None:
+        asked: list[tuple[int, Ids, list[Ids], int]] = []
+        for index, choice in enumerate(choices):
+            prompt = as_prompt(choice.prompt)
+            ids, start = self.encode(prompt), self.text_ids(prompt.reply_start)
+            replies = [self.text_ids(continued(prompt.reply_start, o)) for o in choice.options]
+            if refusal := next(filter(None, map(self.refusal, [ids, *replies])), None):
+                deliver(index, Scores(status=refusal))
+                continue
+            given = len(self._opening) + min(shared_length(start, reply) for reply in replies)
+            asked.append((index, ids, [self._opening + reply for reply in replies], given))
+        sizes = [len(ids) + sum(map(len, replies)) for _, ids, replies, _ in asked]
+        for batch in batches(sizes, self.spec.batch_tokens):
+            group = [asked[number] for number in batch]
+            logprobs = iter(self._token_logprobs([g[1] for g in group], [g[2] for g in group]))
+            for index, _, replies, given in group:
+                totals = [next(logprobs)[given - 1 : len(r) - 1].sum().item() for r in replies]
+                deliver(index, Scores(tuple(totals), tuple(len(r) - given for r in replies)))
+
+    def _token_logprobs(self, prompts: list[Ids], replies: list[list[Ids]]) -> torch.Tensor:
+        inputs = self.padded(prompts)
+        states = self.network.get_encoder()(**inputs).last_hidden_state
+        owners = [number for number, options in enumerate(replies) for _ in options]
+        targets = self.padded([reply for options in replies for reply in options])["input_ids"]
+        logits = self.network(
+            encoder_outputs=(states[owners],),
+            attention_mask=inputs["attention_mask"][owners],
+            decoder_input_ids=targets[:, :-1].contiguous(),
+            use_cache=False,
+        ).logits
+        return logits.float().log_softmax(-1).gather(2, targets[:, 1:, None])[..., 0]

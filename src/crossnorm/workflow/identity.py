@@ -1,0 +1,42 @@
+"""What a job's result depends on. Snakemake reruns the job when this changes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from crossnorm.config.base import OPERATIONAL, File, find
+from crossnorm.config.hosted import HostedSpec
+from crossnorm.config.models import LocalSpec
+from crossnorm.fingerprint import code_fingerprint, digest, file_digest
+
+
+def identity(module: str, settings: Mapping[str, Any]) -> str:
+    """A digest of a step's code and settings, and of the files and models that they name."""
+    local = [spec for _, spec in find(LocalSpec, settings)]
+    kinds = {spec.kind for spec in [*local, *(spec for _, spec in find(HostedSpec, settings))]}
+    modules = [module, *(f"crossnorm.models.{kind}" for kind in kinds)]
+    paths = {str(file): file.path for _, file in find(File, settings) if not file.fetched}
+    paths |= {spec.id: Path(spec.id) for spec in local if Path(spec.id).is_dir()}
+    return digest(
+        {
+            "settings": settled(settings),
+            "code": {name: code_fingerprint(name) for name in modules},
+            "files": {name: file_digest(path) for name, path in paths.items()},
+        }
+    )
+
+
+def settled(value: Any) -> Any:
+    """Settings as JSON, less the operational ones."""
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        return settled({name: v for name, v in value if OPERATIONAL not in fields[name].metadata})
+    if isinstance(value, Mapping):
+        return {str(key): settled(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [settled(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(settled, value))
+    return str(value) if isinstance(value, Path) else value

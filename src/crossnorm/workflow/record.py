@@ -1,0 +1,25 @@
+"""What the provenance record of some parts of a study depends on."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from crossnorm.config.base import DatasetName, File, ModelName, find
+from crossnorm.config.study import BUILT, Config
+from crossnorm.workflow.identity import settled
+
+PARTS = ("norms", "entailment", "analysis", "probes")
+
+
+def recorded(config: Config, parts: Iterable[str]) -> dict[str, Any]:
+    """The settings, files and models that `parts` use."""
+    used = {part: getattr(config, part) for part in parts}
+    datasets = {name for _, name in find(DatasetName, used)}
+    if BUILT in datasets:
+        used["norms"] = config.norms
+    used["datasets"] = {name: config.datasets[name] for name in datasets - {BUILT}}
+    used["models"] = {name: config.models[name] for _, name in find(ModelName, used)}
+    return {
+        "config": settled({"study": config.study, **used}),
+        "files": sorted({file for _, file in find(File, used)}),
+        "models": used["models"],
+    }

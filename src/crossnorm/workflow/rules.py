@@ -1,0 +1,103 @@
+"""The words that rule files are written in."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient
+
+from crossnorm.config.base import File, find
+from crossnorm.config.study import BUILT, Config, load_config
+from crossnorm.errors import UserError
+from crossnorm.files import write_text
+from crossnorm.fingerprint import digest
+from crossnorm.workflow.identity import identity
+
+_STATE = Path(".snakemake/crossnorm")
+_FROZEN_CONFIG = "CROSSNORM_FROZEN_CONFIG"
+
+
+def checked_config(overlay: Mapping[str, Any], *, submitted: bool) -> Config:
+    """The study's config. A cluster job gets the one it was submitted with, despite later edits."""
+    if submitted and _FROZEN_CONFIG in os.environ:
+        return Config.model_validate_json(Path(os.environ[_FROZEN_CONFIG]).read_bytes())
+    try:
+        config = load_config(overlay)
+    except UserError as error:
+        raise WorkflowError(str(error)) from None
+    os.environ[_FROZEN_CONFIG] = str(_kept(config.model_dump_json()).resolve())
+    return config
+
+
+def step(function: str, /, **settings: Any) -> dict[str, Any]:
+    """The params of a rule that calls `module:function` with these settings.
+
+    Snakemake compares `identity` between runs. It ignores params that take `input`, so `call` can
+    carry the operational settings too.
+    """
+    module = "crossnorm." + function.partition(":")[0]
+
+    def resolved(wildcards: Any) -> dict[str, Any]:
+        return {name: v(wildcards) if callable(v) else v for name, v in settings.items()}
+
+    def fingerprint(wildcards: Any) -> str:
+        return f"{function}@{identity(module, resolved(wildcards))}"
+
+    def call(wildcards: Any, input: Any, output: Any) -> str:
+        described = {
+            "step": f"crossnorm.{function}",
+            "settings": to_jsonable_python(resolved(wildcards)),
+            "inputs": dict(input.items()),
+            "outputs": dict(output.items()),
+        }
+        return str(_kept(json.dumps(described, sort_keys=True)))
+
+    return {"identity": fingerprint, "call": call}
+
+
+def job_command(*, conda: bool) -> str:
+    """The one shell line of every rule. It names no interpreter, or moving one would rerun all."""
+    os.environ["CROSSNORM_PYTHON"] = "python" if conda else sys.executable
+    return '"$CROSSNORM_PYTHON" -m crossnorm.workflow.job {params.call:q} {threads} {log:q}'
+
+
+def files(*settings: Any) -> list[Any]:
+    """The files that some settings name. Their content, not their age, makes a job stale."""
+    named = sorted({file for _, file in find(File, settings)})
+    return [str(file.path) if file.fetched else ancient(str(file.path)) for file in named]
+
+
+class Layout:
+    """Where a study's files go."""
+
+    def __init__(self, study: str) -> None:
+        self.root = f"results/{study}"
+
+    def work(self, name: str) -> str:
+        return f"{self.root}/work/{name}"
+
+    def tables(self, **names: str) -> dict[str, str]:
+        """Each table twice: typed for the next step, and as CSV for people."""
+        typed = {key: self.work(f"{name}.parquet") for key, name in names.items()}
+        return typed | {f"{key}_csv": f"{self.root}/{name}.csv" for key, name in names.items()}
+
+    def logs(self, name: str) -> str:
+        return f"{self.root}/logs/{name}.log"
+
+    def timings(self, name: str) -> str:
+        return f"{self.root}/timings/{name}.tsv"
+
+    def labelled_pairs(self, name: str) -> str:
+        return self.work("norms/dataset.parquet" if name == BUILT else f"datasets/{name}.parquet")
+
+
+def _kept(text: str) -> Path:
+    path = _STATE / f"{digest(text)}.json"
+    if not path.exists():
+        write_text(path, text)
+    return path
