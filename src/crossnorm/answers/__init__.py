@@ -1,0 +1,7 @@
+"""Read which options a model's free-text reply chooses, in any supported script."""
+
+from crossnorm.answers.countries import country_names
+from crossnorm.answers.prose import Reading
+from crossnorm.answers.reader import AnswerReader, is_refusal, names_all, read_answer
+
+__all__ = ["AnswerReader", "Reading", "country_names", "is_refusal", "names_all", "read_answer"]

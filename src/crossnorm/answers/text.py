@@ -1,0 +1,69 @@
+"""Bring the spellings of one word together, and cut text into tokens."""
+
+import unicodedata
+
+import regex
+
+_ESCAPE = regex.compile(r"\\u([0-9a-fA-F]{4})")
+_ABBREVIATION = regex.compile(r"\b[A-Z](?:\.[A-Z]\b)+(?:\.(?= [a-z]))?")
+_CONTRACTION = regex.compile(r"(?<=\w)n't\b", regex.IGNORECASE)
+# Accents, Arabic vowel signs and tatweel, the nukta, and invisible formatting characters.
+_SILENT = regex.compile(r"[\u0300-\u036f\u064b-\u065f\u0670\u0640\u093c\p{Cf}]")
+_VARIANTS = str.maketrans(
+    {
+        **dict.fromkeys("“”„«»「」『』", '"'),
+        **dict.fromkeys("‘’", "'"),
+        **dict.fromkeys("。।॥۔!", "."),
+        **dict.fromkeys("、،", ","),
+        **dict(zip("يىكةە؟؛【】ँ", "ییکهه?;[]ं", strict=True)),
+        **{chr(zero + n): str(n) for zero in (0x660, 0x6F0, 0x966) for n in range(10)},
+        "\u200c": " ",  # writers use a zero-width non-joiner, a space or nothing alike
+    }
+)
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(
+    rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|[{_UNSPACED}]|\d+(?:\.\d+|,\d{{3}})*|[.,:;?\n()—+%$/]",
+    regex.VERSION1,
+)
+PUNCTUATION = frozenset(".,:;?\n()—/")
+
+
+def fold(text: str) -> str:
+    """Undo JSON escapes and differences of width, script variant and diacritics. Keeps case."""
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text).replace('\\"', '"')
+        text = text.replace("\\n", "\n")
+    if text.isascii():
+        text = text.replace("!", ".")
+    else:
+        text = _SILENT.sub("", unicodedata.normalize("NFKD", text).translate(_VARIANTS))
+    if "'" in text:
+        text = _CONTRACTION.sub(" not", text)
+    return _ABBREVIATION.sub(lambda match: match[0].replace(".", ""), text)
+
+
+def tokens(folded: str) -> list[str]:
+    """Words and punctuation. In scripts without spaces each character is a token."""
+    return _TOKEN.findall(folded)
+
+
+def extend(phrase: str, token: str) -> str:
+    """Append a token. `I ran` is not `Iran`, but in Arabic script spacing varies by writer."""
+    return phrase + token if not phrase or "\u0600" <= token < "\u0700" else f"{phrase} {token}"
+
+
+def phrase_keys(phrase: str) -> list[str]:
+    """The look-up key of a phrase after each of its tokens; the last is the whole phrase's."""
+    words = tokens(fold(phrase).casefold())
+    while words and words[-1] in PUNCTUATION:
+        words.pop()
+    keys = [""]
+    for word in words:
+        if keys[-1] or word not in PUNCTUATION:
+            keys.append(extend(keys[-1], word))
+    return keys[1:]
+
+
+def phrase_key(phrase: str) -> str:
+    """What two spellings of a phrase have in common."""
+    return "".join(phrase_keys(phrase)[-1:])
