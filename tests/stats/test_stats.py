@@ -33,6 +33,12 @@ def test_copies_of_a_row_add_no_certainty(right):
     assert clustered_mean(questions < right, questions)[1:3] == pytest.approx(tuple(expected))
 
 
+def test_a_weight_counts_like_copies_within_the_cluster():
+    values, weights = np.random.default_rng(0).integers([[0], [1]], [[2], [6]], (2, 30))
+    copied = clustered_mean(values.repeat(weights), np.arange(30).repeat(weights))
+    assert clustered_mean(values, range(30), weights)[:3] == pytest.approx(copied[:3], abs=0.01)
+
+
 @quick
 @given(st.lists(st.tuples(st.sampled_from([0, 0.25, 1]), st.integers(0, 6)), min_size=1))
 def test_an_interval_holds_its_mean_and_has_width(rows):

@@ -27,8 +27,10 @@ def proportion(successes: float, n: int) -> Estimate:
     return Estimate(successes / n, *_wilson(successes / n, n), int(n), int(n))
 
 
-def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> Estimate:
-    """The mean of values between 0 and 1 whose rows are independent only between clusters.
+def clustered_mean(
+    values: ArrayLike, clusters: ArrayLike, weights: ArrayLike | None = None
+) -> Estimate:
+    """The (weighted) mean of values between 0 and 1 whose rows are independent only between clusters.
 
     The interval is Wilson's at an effective sample size (after Korn and Graubard 1998), so it
     stays within [0, 1] and keeps its width at either end. NaN values are left out.
@@ -44,21 +46,26 @@ def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> Estimate:
     if scores.min() < 0 or scores.max() > 1:
         raise ValueError("clustered_mean takes values between 0 and 1")
 
-    n, mean, sizes = len(scores), float(scores.mean()), np.bincount(groups)
-    if len(sizes) == 1:
+    given = np.ones(len(scores)) if weights is None else np.asarray(weights, dtype=float)[known]
+    if not (given > 0).all():
+        raise ValueError("weights must be positive")
+
+    n, mean = len(scores), float(np.average(scores, weights=given))
+    row_shares = given / given.sum()
+    shares = np.bincount(groups, row_shares)
+    if len(shares) == 1:
         return Estimate(mean, 0.0, 1.0, n, 1)
-    weights = sizes / n
-    equal_clusters = 1 / np.sum(weights**2)
+    equal_clusters = 1 / np.sum(shares**2)
     row_variance = mean * (1 - mean)
-    variance = np.sum(np.bincount(groups, scores - mean) ** 2 / (1 - weights)) / n**2
-    variance = max(variance, row_variance / n)
+    variance = np.sum(np.bincount(groups, row_shares * (scores - mean)) ** 2 / (1 - shares))
+    variance = max(variance, row_variance * np.sum(row_shares**2))
     # Near 0 and 1 the data cannot show how alike a cluster's rows are. One imagined cluster of
     # copies, at the largest variance, decides there and hardly counts elsewhere.
     imagined = 0.25 / equal_clusters
     effective_n = (row_variance + imagined) / (variance + imagined / equal_clusters)
     effective_n *= (ndtri(1 - ALPHA / 2) / stdtrit(max(equal_clusters - 1, 1), 1 - ALPHA / 2)) ** 2
     # No design is worse than clusters of copies.
-    return Estimate(mean, *_wilson(mean, max(effective_n, equal_clusters)), n, len(sizes))
+    return Estimate(mean, *_wilson(mean, max(effective_n, equal_clusters)), n, len(shares))
 
 
 def cluster_codes(clusters: ArrayLike) -> np.ndarray:
