@@ -6,15 +6,16 @@ from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 from crossnorm.workflow import ROOT
+from crossnorm.workflow.environment import job_command
 from crossnorm.workflow.record import PARTS, recorded
-from crossnorm.workflow.resources import needs
-from crossnorm.workflow.rules import Layout, checked_config, files, job_command, step
+from crossnorm.workflow.resources import Site
+from crossnorm.workflow.rules import Layout, checked_config, files, step
 
 CONFIG = checked_config(config, submitted=not workflow.is_main_process)
 RUN = job_command(conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
-ENV = str(ROOT / "envs/cpu.yaml")
-# Snakemake lowers this to the cores at hand.
-MODEL_THREADS = 8
+SITE = Site(workflow)
+ENV = str(ROOT / "envs" / ("gpu.yaml" if SITE.has_gpus else "cpu.yaml"))
+MODEL_THREADS, needs = SITE.model_threads, SITE.needs
 # Each part's final outputs. The rule files add to it.
 PUBLISHED = {name: [] for name in PARTS}
 

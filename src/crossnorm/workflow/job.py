@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from crossnorm.errors import UserError
 from crossnorm.files import write_text
+from crossnorm.workflow.gpus import own_gpus
 
 STORE = Path("store")
 log = logging.getLogger("crossnorm")
@@ -115,7 +116,7 @@ def _write(result: Any, outputs: Mapping[str, Path]) -> None:
             write_table(value, path)
 
 
-def main(call_file: str, threads: str, log_file: str) -> int:
+def main(call_file: str, threads: str, gpus: str, log_file: str) -> int:
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ[variable] = threads
     terminal = logging.StreamHandler()
@@ -128,7 +129,8 @@ def main(call_file: str, threads: str, log_file: str) -> int:
         logging.getLogger().addHandler(file)
         call = json.loads(Path(call_file).read_bytes())
         log.info("Running %s", call["step"])
-        run(call)
+        with own_gpus(int(gpus)):
+            run(call)
     except (UserError, OSError) as error:
         logging.raiseExceptions = False  # On a full disk the log cannot be written either.
         log.error("Error: %s", error)
