@@ -121,6 +121,12 @@ class Source(Settings):
     def _from_string(cls, given: Any) -> Any:
         return {"file": str(given)} if isinstance(given, str | Path) else given
 
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+        described = handler(schema)
+        handler.resolve_ref_schema(described)["type"] = ["object", "string"]
+        return dict(described)
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str) -> str:

@@ -121,6 +121,8 @@ def _broken_references(config: Config) -> Iterator[str]:
             yield f"{key}: `datasets` has no '{dataset}'. {suggest(dataset, datasets)}"
     if BUILT in config.datasets:
         yield f"datasets.{BUILT}: this name is taken by the dataset that `norms` builds."
+    if config.probes:
+        yield from config.probes.faults(config.models)
     catalogue: dict[str, Any] = {}
     for key, file in find(File, config):
         if file.scheme == "public":

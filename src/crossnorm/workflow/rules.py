@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
 from crossnorm.config.base import File, find
@@ -29,7 +28,7 @@ def checked_config(overlay: Mapping[str, Any], *, submitted: bool) -> Config:
     try:
         config = load_config(overlay)
     except UserError as error:
-        raise WorkflowError(str(error)) from None
+        sys.exit(str(error))  # Snakemake would add a traceback to any exception.
     os.environ[_FROZEN_CONFIG] = str(_kept(config.model_dump_json()).resolve())
     return config
 
@@ -58,12 +57,6 @@ def step(function: str, /, **settings: Any) -> dict[str, Any]:
         return str(_kept(json.dumps(described, sort_keys=True)))
 
     return {"identity": fingerprint, "call": call}
-
-
-def job_command(*, conda: bool) -> str:
-    """The one shell line of every rule. It names no interpreter, or moving one would rerun all."""
-    os.environ["CROSSNORM_PYTHON"] = "python" if conda else sys.executable
-    return '"$CROSSNORM_PYTHON" -m crossnorm.workflow.job {params.call:q} {threads} {log:q}'
 
 
 def files(*settings: Any) -> list[Any]:
