@@ -1,0 +1,41 @@
+"""Needs: the network, or CROSSNORM_DATA. Gives: sources/, each `public:` and `hub:` file."""
+
+from crossnorm.sources.catalogue import hub_table, public_file
+
+
+rule fetch_public:
+    """One public file, checked against its sha256."""
+    output:
+        target="sources/public/{name}",
+    log:
+        "sources/logs/public/{name}.log",
+    benchmark:
+        "sources/timings/public/{name}.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        **needs(mem_mb=500),
+    params:
+        **step("sources.fetch:fetch_public", entry=lambda w: public_file(CONFIG, w.name)),
+    shell:
+        RUN
+
+
+rule fetch_hub:
+    """One split of a Hub data set, as Parquet."""
+    output:
+        target="sources/hub/{name}.parquet",
+    log:
+        "sources/logs/hub/{name}.log",
+    benchmark:
+        "sources/timings/hub/{name}.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        **needs(minutes=60),
+    params:
+        **step("sources.fetch:fetch_hub", table=lambda w: hub_table(CONFIG, w.name)),
+    shell:
+        RUN

@@ -1,0 +1,1 @@
+"""Bring public files and Hub data sets to where the jobs read them."""
