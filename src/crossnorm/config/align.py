@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from crossnorm.config.base import ModelName, Operational, Settings, Source
+from crossnorm.config.review import EditedCopy
 
 Word = Annotated[str, Field(min_length=1)]
 
@@ -16,6 +17,10 @@ class Corpus(Source):
     """The culture as an adjective, as prompts and the report name it: `US`, `Chinese`."""
     language: Word = "English"
     """The language of the text, named in English: `English`, `Chinese`."""
+
+    def table(self) -> Source:
+        """Where the text is. A culture's name has no bearing on reading it."""
+        return Source(**{name: getattr(self, name) for name in Source.model_fields})
 
 
 class Situations(Corpus):
@@ -37,8 +42,9 @@ class Matching(Settings):
 
     threshold: Annotated[float, Field(ge=-1, le=1)] = 0.65
     """The lowest cosine of a pair. It belongs to the encoder: the default suits MiniLM."""
-    margin: NonNegativeFloat = 1.1
-    """The lowest ratio of a pair's cosine to that of its texts' neighbours. 0 turns margins off."""
+    margin: NonNegativeFloat | None = 1.0
+    """The lowest ratio of a pair's cosine to that of its texts' nearest neighbours. Rival pairs
+    are ranked by this ratio too; null ranks them by cosine alone, as the paper does."""
 
 
 class Align(Matching):
@@ -54,7 +60,10 @@ class Align(Matching):
     """Random pairs on the sheet for checking."""
     seed: NonNegativeInt = 0
     """Seeds that sample."""
-    checked: tuple[Source, ...] = ()
+    checked: tuple[EditedCopy, ...] = ()
     """Filled-in copies of that sheet."""
     wanted_precision: Annotated[float, Field(gt=0, le=1)] = 0.8
     """The share of true matches for which the checked sample suggests a threshold."""
+
+    def matching(self) -> Matching:
+        return Matching(threshold=self.threshold, margin=self.margin)

@@ -1,0 +1,212 @@
+"""Each vector's nearest neighbours on the other side, in both directions."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from crossnorm.progress import progress
+
+NEIGHBOURS = 4
+BLOCK = 2048
+PROBED_SHARE = 0.1
+FEWEST_PROBES = 64
+DROPPED_ENERGY = 0.05
+ROUNDING = 1e-4
+
+Block = tuple[np.ndarray, np.ndarray]
+"""Rows of the left side and rows of the right, all of which are compared."""
+
+
+class Neighbours(NamedTuple):
+    """A row for each vector, best first. Where the other side runs out, the id is -1."""
+
+    cosines: np.ndarray
+    ids: np.ndarray
+
+
+BothWays = tuple[Neighbours, Neighbours]
+"""The neighbours of the left side in the right, and of the right side in the left."""
+
+
+def nearest(
+    left: np.ndarray, right: np.ndarray, *, approximate: bool = False, known: BothWays | None = None
+) -> BothWays:
+    """Search vectors of unit length.
+
+    `known` is an earlier exact search, with -1 for rows and neighbours that it did not cover.
+    """
+    import faiss
+
+    forward, backward = _Best(len(left)), _Best(len(right))
+    if not len(left) or not len(right):
+        return forward.found, backward.found
+    if faiss.get_num_gpus():
+        search = partial(
+            faiss.knn_gpu,
+            faiss.StandardGpuResources(),
+            k=NEIGHBOURS,
+            metric=faiss.METRIC_INNER_PRODUCT,
+        )
+        return Neighbours(*search(left, right)), Neighbours(*search(right, left))
+
+    rows, columns = np.arange(len(left)), np.arange(len(right))
+    if approximate:
+        blocks = _nearby_blocks(left, right)
+    elif known is None:
+        blocks = _tiles(rows, columns)
+    else:
+        # Between two rows that kept all their neighbours, nothing new can turn up.
+        old_left, old_right = ((side.ids >= 0).all(axis=1) for side in known)
+        forward.restore(known[0], old_left, old_right)
+        backward.restore(known[1], old_right, old_left)
+        blocks = _tiles(rows[~old_left], columns) + _tiles(rows[old_left], columns[~old_right])
+    sketches = None if approximate else _sketches(left, right)
+    _compare(left, right, blocks, (forward, backward), sketches)
+    return forward.found, backward.found
+
+
+def _tiles(rows: np.ndarray, columns: np.ndarray) -> list[Block]:
+    return [
+        (rows[i : i + BLOCK], columns[j : j + BLOCK])
+        for i in range(0, len(rows), BLOCK)
+        for j in range(0, len(columns), BLOCK)
+    ]
+
+
+def _nearby_blocks(left: np.ndarray, right: np.ndarray) -> list[Block]:
+    """An inverted file: cluster the right side, and send each left row to its nearest clusters."""
+    import faiss
+
+    count = int(np.sqrt(len(right)))
+    means = faiss.Kmeans(
+        right.shape[1],
+        count,
+        niter=8,
+        spherical=True,
+        min_points_per_centroid=1,
+        max_points_per_centroid=40,
+    )
+    means.train(right)
+    probes = min(count, max(FEWEST_PROBES, round(count * PROBED_SHARE)))
+    home = means.index.search(right, 1)[1][:, 0]
+    visits = np.zeros((count, len(left)), bool)
+    visits[means.index.search(left, probes)[1], np.arange(len(left))[:, None]] = True
+    return [
+        block
+        for cluster in range(count)
+        for block in _tiles(np.flatnonzero(visits[cluster]), np.flatnonzero(home == cluster))
+    ]
+
+
+def _sketches(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """Short vectors whose product is never below the cosine; None if they would not be short.
+
+    They hold the leading principal components, and the length of all the rest (Cauchy-Schwarz).
+    """
+    sample = np.concatenate([side[:: 1 + len(side) // BLOCK] for side in (left, right)])
+    energy, axes = np.linalg.eigh(sample.T.astype(float) @ sample)
+    dropped = np.searchsorted(np.cumsum(energy), DROPPED_ENERGY * energy.sum())
+    if dropped < len(energy) / 2:
+        return None
+    leading = axes[:, dropped:].astype(np.float32)
+
+    def sketch(side: np.ndarray) -> np.ndarray:
+        head = side @ leading
+        rest = np.einsum("ij,ij->i", side, side) - np.einsum("ij,ij->i", head, head)
+        return np.column_stack([head, np.sqrt(rest.clip(min=0) + ROUNDING)])
+
+    return sketch(left), sketch(right)
+
+
+def _compare(
+    left: np.ndarray,
+    right: np.ndarray,
+    blocks: Sequence[Block],
+    best: tuple["_Best", "_Best"],
+    sketches: tuple[np.ndarray, np.ndarray] | None,
+) -> None:
+    """One product serves both directions, where two FAISS searches would compute it twice."""
+    forward, backward = best
+
+    def screen(rows: np.ndarray, columns: np.ndarray) -> bool:
+        """Compute only the cosines whose bound beats a known neighbour, if these are few."""
+        row_floor, column_floor = forward.worst(rows), backward.worst(columns)
+        if sketches is None or np.isinf(row_floor).any() or np.isinf(column_floor).any():
+            return False
+        bounds = sketches[0][rows] @ sketches[1][columns].T
+        hopeful = np.flatnonzero((bounds >= row_floor[:, None]) | (bounds >= column_floor))
+        if len(hopeful) > bounds.size / 100:
+            return False
+        i, j = np.divmod(hopeful, len(columns))
+        cosines = np.einsum("ij,ij->i", left[rows[i]], right[columns[j]])
+        forward.offer(rows[i], columns[j], cosines)
+        backward.offer(columns[j], rows[i], cosines)
+        return True
+
+    def compare(block: Block) -> None:
+        rows, columns = block
+        if screen(rows, columns):
+            return
+        cosines = left[rows] @ right[columns].T
+        i, j = _at_least(cosines, forward.floor(rows, cosines)[:, None])
+        forward.offer(rows[i], columns[j], cosines[i, j])
+        i, j = _at_least(cosines, backward.floor(columns, cosines.T))
+        backward.offer(columns[j], rows[i], cosines[i, j])
+
+    # A block for each core, so that the work around the products is shared too.
+    blas = ThreadpoolController().select(user_api="blas")
+    cores = min((library["num_threads"] for library in blas.info()), default=1)
+    with (
+        blas.limit(limits=1),
+        ThreadPoolExecutor(cores) as pool,
+        progress(len(blocks), "Searching", "block") as bar,
+    ):
+        for _ in pool.map(compare, blocks):
+            bar.update()
+
+
+def _at_least(cosines: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.divmod(np.flatnonzero(cosines >= floor), cosines.shape[1])
+
+
+class _Best:
+    """The best neighbours so far. Ties go to the lower id, so the order of blocks is immaterial."""
+
+    def __init__(self, size: int) -> None:
+        shape = (size, NEIGHBOURS)
+        self.found = Neighbours(np.full(shape, -np.inf, np.float32), np.full(shape, -1))
+        self._lock = threading.Lock()
+
+    def restore(self, known: Neighbours, owners: np.ndarray, others: np.ndarray) -> None:
+        """Take over the known pairs whose two rows are both marked."""
+        rows, ranks = np.nonzero(owners[:, None] & others[known.ids])
+        self.offer(rows, known.ids[rows, ranks], known.cosines[rows, ranks])
+
+    def worst(self, owners: np.ndarray) -> np.ndarray:
+        return self.found.cosines[owners, -1]
+
+    def floor(self, owners: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+        """For each row, a cosine below which nothing can be among its best."""
+        floor = self.worst(owners)
+        if np.isinf(floor).any() and cosines.shape[1] >= NEIGHBOURS:
+            # The least of k slices' maxima is at most the kth best, and far cheaper than a sort.
+            maxima = [part.max(axis=1) for part in np.array_split(cosines, NEIGHBOURS, axis=1)]
+            return np.maximum(floor, np.min(maxima, axis=0))
+        return floor
+
+    def offer(self, owners: np.ndarray, ids: np.ndarray, cosines: np.ndarray) -> None:
+        gaining = cosines >= self.worst(owners)
+        owners, ids, cosines = owners[gaining], ids[gaining], cosines[gaining]
+        changed = np.unique(owners)
+        owners = np.concatenate([owners, changed.repeat(NEIGHBOURS)])
+        with self._lock:
+            ids = np.concatenate([ids, self.found.ids[changed].ravel()])
+            cosines = np.concatenate([cosines, self.found.cosines[changed].ravel()])
+            order = np.lexsort((ids, -cosines, owners))
+            best = order[np.searchsorted(owners[order], changed)[:, None] + np.arange(NEIGHBOURS)]
+            self.found.ids[changed], self.found.cosines[changed] = ids[best], cosines[best]

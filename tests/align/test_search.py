@@ -1,0 +1,153 @@
+"""The search agrees with FAISS, and matching keeps its promises."""
+
+import faiss
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
+
+from crossnorm.config.align import Matching
+from crossnorm.errors import UserError
+from crossnorm.norms import search
+from crossnorm.norms.matching import align_texts, candidates
+from crossnorm.norms.neighbours import find_neighbours
+from crossnorm.store import Store
+
+
+def unit(vectors):
+    vectors = np.asarray(vectors, np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def sides(seed, left, right, width=8):
+    random = np.random.default_rng(seed)
+    return unit(random.normal(size=(left, width))), unit(random.normal(size=(right, width)))
+
+
+def aligned(left, right, **given):
+    """Pairs of names, from a mapping of names to vectors for each side."""
+    vectors = left | right
+    pairs = align_texts(
+        left, right, lambda texts: unit([vectors[t] for t in texts]), Matching(**given)
+    )
+    return list(zip(pairs.left, pairs.right, strict=True))
+
+
+def named(prefix, vectors):
+    return {f"{prefix}{row}": vector for row, vector in enumerate(vectors)}
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.integers(1, 40), st.integers(1, 40), st.integers(3, 50))
+def test_neighbours_equal_faiss_at_any_block_size(seed, left_rows, right_rows, block):
+    left, right = sides(seed, left_rows, right_rows)
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(2, "blas"):
+        patch.setattr(search, "BLOCK", block)
+        found = search.nearest(left, right)
+    for ours, (queries, base) in zip(found, [(left, right), (right, left)], strict=True):
+        cosines, ids = faiss.knn(queries, base, search.NEIGHBOURS, faiss.METRIC_INNER_PRODUCT)
+        assert (ours.ids == ids).all()
+        assert ours.cosines[ids >= 0] == pytest.approx(cosines[ids >= 0], abs=1e-6)
+
+
+def test_skipping_by_bounds_loses_no_neighbour(monkeypatch):
+    spectrum = np.exp(-np.arange(32) / 6)
+    left, right = (unit(side * spectrum) for side in sides(0, 3000, 4000, width=32))
+    monkeypatch.setattr(search, "BLOCK", 250)
+    full_scans = []
+    scan = search._at_least
+    monkeypatch.setattr(search, "_at_least", lambda *given: full_scans.append(1) or scan(*given))
+    found = search.nearest(left, right)
+    assert len(full_scans) / 2 < 12 * 16 * 0.75
+    for ours, (queries, base) in zip(found, [(left, right), (right, left)], strict=True):
+        cosines, _ = faiss.knn(queries, base, search.NEIGHBOURS, faiss.METRIC_INNER_PRODUCT)
+        assert np.abs(ours.cosines - cosines).max() < 1e-6
+
+
+def test_results_in_the_form_that_a_gpu_returns_give_the_same_candidates(monkeypatch):
+    left, right = sides(0, 3, 30)
+    expected = candidates(*search.nearest(left, right))
+    monkeypatch.setattr(faiss, "get_num_gpus", lambda: 1)
+    monkeypatch.setattr(faiss, "StandardGpuResources", object, raising=False)
+    monkeypatch.setattr(faiss, "knn_gpu", lambda _, *sides, **given: faiss.knn(*sides, **given))
+    monkeypatch.delattr(search, "_compare")
+    pd.testing.assert_frame_equal(candidates(*search.nearest(left, right)), expected, atol=1e-5)
+
+
+def test_approximate_search_finds_close_pairs_in_a_part_of_the_work(monkeypatch):
+    monkeypatch.setattr(search, "FEWEST_PROBES", 30)
+    noise, right = sides(0, 300, 10_000, width=16)
+    left = unit(right[:300] + 0.3 * noise)
+    work = sum(len(rows) * len(columns) for rows, columns in search._nearby_blocks(left, right))
+    assert work < 0.4 * 300 * 10_000
+    forward, _ = search.nearest(left, right, approximate=True)
+    assert (forward.ids[:, 0] == np.arange(300)).mean() >= 0.99
+
+
+def searched(folder, left, right):
+    np.savez(folder / "shard.npz", left=left, right=right)
+    return find_neighbours([folder / "shard.npz"], False, "s", Store(folder / "store")).candidates
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 999), st.integers(2, 60), st.floats(0.5, 1))
+def test_search_after_an_edit_equals_a_fresh_one(tmp_path_factory, seed, rows, share):
+    random = np.random.default_rng(seed)
+    whole = sides(seed, rows, 2 * rows)
+    before, after = (
+        [side[random.permutation(len(side))[: round(share * len(side))]] for side in whole]
+        for _ in range(2)
+    )
+    folder = tmp_path_factory.mktemp("search")
+    searched(folder, *before)
+    fresh = candidates(*search.nearest(*after))
+    pd.testing.assert_frame_equal(searched(folder, *after), fresh, atol=1e-4)
+
+
+def test_one_new_row_is_all_that_is_compared(tmp_path, monkeypatch):
+    left, right = sides(0, 50, 200)
+    searched(tmp_path, left[1:], right)
+    compared = []
+    monkeypatch.setattr(search, "_compare", lambda _, __, blocks, *best: compared.extend(blocks))
+    searched(tmp_path, left, right)
+    assert sum(len(rows) * len(columns) for rows, columns in compared) == 200
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 999), st.sampled_from([None, 0, 1]))
+def test_pairs_are_one_to_one_in_any_order_and_a_lower_threshold_only_adds(seed, margin):
+    left, right = map(named, "lr", sides(seed, 30, 40))
+    right["twin"] = right["r0"]
+    strict, loose = (aligned(left, right, threshold=t, margin=margin) for t in (0.8, 0.6))
+    assert set(strict) < set(loose)
+    assert len({a for a, _ in loose}) == len({b for _, b in loose}) == len(loose)
+    assert all(left[a] @ right[b] >= 0.7999 for a, b in strict)
+    backwards = [dict(reversed(side.items())) for side in (left, right)]
+    assert aligned(*backwards, threshold=0.6, margin=margin) == loose
+
+
+def test_margin_passes_over_a_question_that_is_near_everything():
+    axes = np.eye(7)
+    left = named("s", axes[0] + 0.8 * axes[1:5])
+    left["s0"] = axes[0] + 0.7 * axes[1]
+    right = {"hub": axes[0], "specific": 0.3 * axes[0] + axes[1]}
+    assert ("s0", "hub") in aligned(left, right, threshold=0.7, margin=None)
+    assert ("s0", "specific") in aligned(left, right, threshold=0.7)
+
+
+def test_threshold_that_random_pairs_pass_is_refused_with_one_that_works():
+    noise, shared = sides(0, 60, 60, width=32)
+    left, right = named("l", 1 + shared + 0.1 * noise), named("r", 1 + shared)
+    with pytest.raises(UserError, match="100% of random pairs") as error:
+        aligned(left, right, threshold=0.895)
+    usable = float(str(error.value).split("threshold to ")[1].split(",")[0])
+    assert sorted(aligned(left, right, threshold=usable)) == sorted(zip(left, right, strict=True))
+
+
+def test_unreadable_text_is_never_matched(caplog):
+    left = {"a": [np.nan, np.nan], "b": [1, 0]}
+    assert aligned(left, {"c": [1, 0.1]}) == [("b", "c")]
+    assert "cannot read 1 texts" in caplog.text
+    assert aligned({"a": left["a"]}, {"c": [1, 0.1]}) == []
