@@ -12,8 +12,8 @@ HEAD = """\
 # Config reference
 
 Generated from the settings by `make docs`. `snakemake` reads `workflow_config.yaml`.
-`--configfile FILE` and `--config KEY=VALUE` lay more on top: mappings merge, lists are replaced, and
-`null` drops a part or an entry. A file with `inherit: false` stands alone. Paths start from the
+`--configfile FILE` and `--config KEY=VALUE` lay more on top: mappings merge, lists are replaced,
+and `null` drops a part or an entry. A file with `inherit: false` stands alone. Paths start from the
 folder that you run in, and may hold `$VARIABLES`.
 """
 

@@ -16,5 +16,5 @@ _SPELLINGS = {
 
 
 def canonical_label(text: str) -> str | None:
-    """The label that `text` spells, whatever its case, spacing and punctuation."""
-    return _SPELLINGS.get(re.sub(r"[\W_]", "", text.casefold()))
+    """The label that `text` spells, in any case, spacing or punctuation. A question is none."""
+    return _SPELLINGS.get(re.sub(r"[^\w?]|_", "", text.casefold()))
