@@ -1,0 +1,178 @@
+"""Needs: each system's predictions. Gives: their scores, comparisons and the preference study."""
+
+from crossnorm.config.base import File
+from crossnorm.config.scoring import PAPER_SCORER, STAND_IN_SCORER
+
+AUTHORS_SCORES = [
+    File(f"public:SocNormNLI/data/bert_bleurt_scores/{name}_scored.csv")
+    for name in ("dream", "t5-esnli", "t5-flan", "t5-flan-xxl", "t5-socnorm")
+]
+
+
+def predictions_of(systems):
+    return [work(f"entailment/predictions/{name}.parquet") for name in systems]
+
+
+def scorer_needs(scorer):
+    large = bool(scorer and scorer.bleurt)
+    return needs(mem_mb=8000 if large else 3000, minutes=120, gpu=large)
+
+
+rule check_scorers:
+    """Compare the installed BLEURT-20 and BERTScore with the authors' per-row scores."""
+    input:
+        f"{OUT}/entailment/scorer_check/paper.csv",
+    localrule: True
+
+
+CHECKED_SCORERS = {"paper": PAPER_SCORER, "stand-in": STAND_IN_SCORER}
+if CONFIG.entailment and CONFIG.entailment.scoring.scorer:
+    CHECKED_SCORERS["configured"] = CONFIG.entailment.scoring.explanation_scorer
+
+
+rule check_scorer:
+    """How well one scorer agrees with the authors' per-row scores."""
+    input:
+        sources=files(AUTHORS_SCORES),
+    output:
+        agreement=f"{OUT}/entailment/scorer_check/{{scorer}}.csv",
+    log:
+        logs("check_scorer/{scorer}"),
+    benchmark:
+        timings("check_scorer/{scorer}")
+    wildcard_constraints:
+        scorer="|".join(CHECKED_SCORERS),
+    conda:
+        ENV
+    threads: MODEL_THREADS
+    resources:
+        **scorer_needs(PAPER_SCORER),
+    params:
+        **step(
+            "entailment.metrics.scorer_check:check_scorer",
+            released=AUTHORS_SCORES,
+            scorer=lambda w: CHECKED_SCORERS[w.scorer],
+        ),
+    shell:
+        RUN
+
+
+if CONFIG.entailment:
+    SCORING = CONFIG.entailment.scoring
+
+    rule score_explanations:
+        """Score every system's explanations against the references."""
+        input:
+            predictions=predictions_of(CONFIG.entailment.systems),
+        output:
+            **tables(rows="entailment/explanation_scores"),
+        log:
+            logs("score_explanations"),
+        benchmark:
+            timings("score_explanations")
+        conda:
+            ENV
+        threads: MODEL_THREADS
+        resources:
+            **scorer_needs(SCORING.explanation_scorer),
+        params:
+            **step(
+                "entailment.metrics.explanations:score_explanations",
+                systems=list(CONFIG.entailment.systems),
+                scorer=SCORING.explanation_scorer,
+                protocol=SCORING.protocol,
+            ),
+        shell:
+            RUN
+
+    rule score_systems:
+        """F1 with intervals, paired comparisons, and the tables behind the figures."""
+        input:
+            rows=rules.score_explanations.output.rows,
+        output:
+            **tables(
+                scores="entailment/scores",
+                comparisons="entailment/comparisons",
+                thresholds="entailment/thresholds",
+                confusion="entailment/confusion",
+                rationale_quality="entailment/rationale_quality",
+                published="entailment/published",
+            ),
+        log:
+            logs("score_systems"),
+        benchmark:
+            timings("score_systems")
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step(
+                "entailment.metrics.scores:score_systems",
+                systems=SCORING.describe(CONFIG.entailment),
+                rationale_quality=SCORING.rationale_quality,
+                resamples=SCORING.resamples,
+                seed=SCORING.seed,
+            ),
+        shell:
+            RUN
+
+    PUBLISHED["entailment"] += [*rules.score_explanations.output, *rules.score_systems.output]
+
+if CONFIG.entailment and SCORING.preference:
+
+    rule export_preference_sheet:
+        """A blind sheet of two systems' explanations, for raters to fill in."""
+        input:
+            predictions=predictions_of(SCORING.preference.systems),
+        output:
+            workbook=f"{OUT}/entailment/preference_sheet.xlsx",
+            sheet=f"{OUT}/entailment/preference_sheet.csv",
+        log:
+            logs("export_preference_sheet"),
+        benchmark:
+            timings("export_preference_sheet")
+        localrule: True
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step(
+                "entailment.metrics.preference:export_sheet",
+                items=SCORING.preference.items,
+                seed=SCORING.preference.seed,
+            ),
+        shell:
+            RUN
+
+    PUBLISHED["entailment"] += rules.export_preference_sheet.output
+
+if CONFIG.entailment and SCORING.preference and SCORING.preference.ratings:
+
+    rule tally_preferences:
+        """The shares of ratings that prefer each system, and the raters' agreement."""
+        input:
+            predictions=predictions_of(SCORING.preference.systems),
+            sources=files(SCORING.preference.ratings),
+        output:
+            **tables(shares="entailment/preference"),
+        log:
+            logs("tally_preferences"),
+        benchmark:
+            timings("tally_preferences")
+        localrule: True
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step(
+                "entailment.metrics.preference:tally_ratings",
+                systems=SCORING.preference.systems,
+                ratings=SCORING.preference.ratings,
+            ),
+        shell:
+            RUN
+
+    PUBLISHED["entailment"] += rules.tally_preferences.output

@@ -70,7 +70,7 @@ def _apportion(counts: np.ndarray, shares: np.ndarray) -> list[int]:
 
 
 def _comparable(texts: pd.Series) -> pd.Series:
-    spaced = texts.fillna("").astype("str").str.lower().str.replace(r"\s+", " ", regex=True)
+    spaced = texts.astype("str").fillna("").str.lower().str.replace(r"\s+", " ", regex=True)
     return spaced.str.replace("\u2019", "'").str.strip(" .!\u3002")
 
 

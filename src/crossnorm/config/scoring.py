@@ -1,11 +1,15 @@
 """How the entailment systems are scored."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from crossnorm.config.base import Settings, Source
 from crossnorm.config.models import LocalSpec
+
+if TYPE_CHECKING:
+    from crossnorm.config.entailment import Entailment
 
 
 class Scorer(Settings):
@@ -37,7 +41,9 @@ STAND_IN_SCORER = Scorer(
     bertscore=LocalSpec(
         kind="encoder", id="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     ),
-    layer=12,
+    layer=8,
+    slope=0.8447,
+    intercept=0.0404,
 )
 
 
@@ -69,6 +75,16 @@ class Preference(Settings):
             raise ValueError("name two different systems.")
         return systems
 
+    @field_validator("ratings")
+    @classmethod
+    def _copies(cls, ratings: tuple[Source, ...]) -> tuple[Source, ...]:
+        if len({(source.file.path.resolve(), source.sheet) for source in ratings}) < len(ratings):
+            raise ValueError("a file is named twice. Give one for each rater.")
+        for source in ratings:
+            if source.file.path.resolve().is_relative_to(Path("results").resolve()):
+                raise ValueError(f"move {source.file} out of results/, which is overwritten.")
+        return ratings
+
 
 class Scoring(Settings):
     """Metrics of labels and explanations."""
@@ -77,7 +93,7 @@ class Scoring(Settings):
     """What scores explanations; null for nothing. Only `paper` fills the paper's columns."""
     protocol: Literal["sound", "paper"] = "sound"
     """First sentences are scored. `paper` ends them at any full stop, even that of "U.S."."""
-    resamples: Annotated[int, Field(ge=100)] = 2000
+    resamples: Annotated[int, Field(ge=100)] = 10_000
     """Draws for each bootstrap interval and permutation test."""
     seed: int = 0
     """Seeds those draws."""
@@ -101,3 +117,16 @@ class Scoring(Settings):
         }
         compared = self.preference.systems if self.preference else ()
         return named | {f"preference.systems[{i}]": system for i, system in enumerate(compared)}
+
+    def describe(self, entailment: "Entailment") -> list[tuple[str, str, str, bool]]:
+        """Each system's name, kind and dataset, and whether it is shown the true explanation."""
+        shown = {pair.with_explanation for pair in self.rationale_quality.values()}
+        return [
+            (
+                name,
+                system.kind,
+                entailment.tested_on(name),
+                name in shown or getattr(system, "task", None) == "label_given_explanation",
+            )
+            for name, system in entailment.systems.items()
+        ]

@@ -1,0 +1,136 @@
+"""Score predicted explanations against their references, keeping each score in the store."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from crossnorm.config.models import LocalSpec
+from crossnorm.config.scoring import PAPER_SCORER, Scorer
+from crossnorm.errors import UserError
+from crossnorm.fingerprint import code_fingerprint, digest
+from crossnorm.models.hub import model_revision
+from crossnorm.progress import progress
+from crossnorm.store import Store
+
+log = logging.getLogger(__name__)
+
+Pair = tuple[str, str]
+Protocol = Literal["sound", "paper"]
+TEXT_COLUMNS = ["ID", "y_true", "y_pred", "expl_true", "expl_pred", "norm_a", "norm_b"]
+_PAIRS_AT_ONCE = 1024
+# A full stop that ends the text or comes before a capital, and does not close an abbreviation.
+_SENTENCE_END = re.compile(
+    r"\.\s*$|(?<!\.\w)(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)(?<!\bvs)\.(?=[\"')]*\s+[\"'(]?[A-Z])"
+)
+
+
+def score_explanations(
+    predictions: list[pd.DataFrame],
+    systems: list[str],
+    scorer: Scorer | None,
+    protocol: Protocol,
+    store: Store | None = None,
+) -> pd.DataFrame:
+    """All systems' rows, with the paper's `expl_score` and any other scorer's `stand_in_score`.
+
+    A blank explanation scores 0. Rows with no reference, and systems that never explain, get NaN.
+    """
+    rows = pd.concat(map(_own_rows, systems, predictions), ignore_index=True)
+    rows["stand_in_score"], rows["stand_in_scorer"] = np.nan, ""
+    if scorer is None:
+        return rows
+    references, candidates = (
+        rows[column].map(lambda text: first_sentence(text, protocol))
+        for column in ("expl_true", "expl_pred")
+    )
+    scorable = (references != "") & (candidates != "").groupby(rows["system"]).transform("any")
+    written = scorable & (candidates != "")
+    scores = pd.Series(0.0, index=rows.index).where(scorable)
+    pairs = list(zip(references[written], candidates[written], strict=True))
+    scores[written] = score_pairs(pairs, scorer, store)["expl_score"].to_numpy()
+    if scorer == PAPER_SCORER:
+        return rows.assign(expl_score=scores)
+    return rows.assign(stand_in_score=scores, stand_in_scorer=scorer.name)
+
+
+def first_sentence(text: str, protocol: Protocol) -> str:
+    """What is scored of an explanation. The authors' references all stop at the first full stop."""
+    return (text.split(".") if protocol == "paper" else _SENTENCE_END.split(text))[0].strip()
+
+
+def score_pairs(pairs: Sequence[Pair], scorer: Scorer, store: Store | None = None) -> pd.DataFrame:
+    """Each reference and candidate's `bertscore`, any `bleurt`, and `expl_score`."""
+
+    def bertscore() -> Any:
+        from crossnorm.entailment.metrics.bertscore import BertScore
+
+        return BertScore(scorer.bertscore, scorer.layer)
+
+    parts = {
+        "bertscore": _kept("bertscore", scorer.bertscore, bertscore, pairs, store, scorer.layer)
+    }
+    if spec := scorer.bleurt:
+
+        def bleurt() -> Any:
+            from crossnorm.entailment.metrics.bleurt import Bleurt
+
+            return Bleurt(spec)
+
+        parts["bleurt"] = _kept("bleurt", spec, bleurt, pairs, store)
+    scores = pd.DataFrame(parts, dtype=float)
+    return scores.assign(expl_score=scorer.slope * scores.mean(axis=1) + scorer.intercept)
+
+
+def _own_rows(system: str, predictions: pd.DataFrame) -> pd.DataFrame:
+    texts = predictions.reindex(columns=TEXT_COLUMNS).astype("str").fillna("")
+    given = predictions.reindex(columns=["expl_score"])["expl_score"].astype(float)
+    if given.notna().any():
+        given = given.mask(given.isna() & (texts["expl_pred"] == ""), 0.0)
+        # BLEURT strays a little outside 0 to 1.
+        if (wrong := ~given.between(-2, 2)).any():
+            row = wrong.idxmax()
+            raise UserError(
+                f"{system}: the expl_score of ID {texts.at[row, 'ID']!r} is {given[row]}. Give "
+                "every explanation a score from 0 to 1, not in percent, or remove the column."
+            )
+    return texts.assign(system=system, expl_score=given)[["system", *TEXT_COLUMNS, "expl_score"]]
+
+
+def _kept(
+    metric: str,
+    spec: LocalSpec,
+    load: Callable[[], Callable[[Sequence[Pair]], list[float]]],
+    pairs: Sequence[Pair],
+    store: Store | None,
+    layer: int | None = None,
+) -> list[float]:
+    """Each pair's score. The weights load only if the store lacks one."""
+    if not pairs:
+        return []
+    known: dict[Pair, float] = {}
+    if store:
+        records = store.records(
+            {
+                "metric": metric,
+                "model": [spec.id, model_revision(spec), spec.precision, layer],
+                "code": code_fingerprint(f"{__package__}.{metric}"),
+            }
+        )
+        known = {pair: records.get(key) for pair in pairs if (key := digest(pair)) in records}
+    # Sorting brings a reference's candidates into one chunk, where it is embedded once.
+    missing = sorted(set(pairs) - set(known), key=lambda pair: (len(pair[0]), pair))
+    log.info("%s: %d pairs are in the store, and %d are new", metric, len(known), len(missing))
+    if missing:
+        score = load()
+        with progress(len(missing), metric, "pair") as bar:
+            for start in range(0, len(missing), _PAIRS_AT_ONCE):
+                chunk = missing[start : start + _PAIRS_AT_ONCE]
+                known.update(zip(chunk, score(chunk), strict=True))
+                if store:
+                    records.extend((digest(pair), known[pair]) for pair in chunk)
+                bar.update(len(chunk))
+    return [known[pair] for pair in pairs]
