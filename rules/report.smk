@@ -1,0 +1,31 @@
+"""Needs: every part's tables. Gives: report.html, and its figures and tables as files."""
+
+from crossnorm.config.base import DatasetName, find
+
+SHOWN = {path for paths in PUBLISHED.values() for path in paths if path.endswith(".parquet")}
+SHOWN |= {labelled_pairs(name) for _, name in find(DatasetName, [CONFIG.entailment, CONFIG.analysis])}
+
+
+rule build_report:
+    """One page with the findings, figures, tables and the rows behind them."""
+    input:
+        published=sorted(SHOWN),
+        record=rules.record_provenance.output.record,
+    output:
+        page=report(f"{OUT}/report.html", category="Report"),
+        figures=report(
+            directory(f"{OUT}/report/figures"), patterns=["{name}.svg"], category="Figures"
+        ),
+        tables=report(directory(f"{OUT}/report/tables"), patterns=["{name}.csv"], category="Tables"),
+    log:
+        logs("build_report"),
+    benchmark:
+        timings("build_report")
+    conda:
+        ENV
+    resources:
+        **needs(mem_mb=4000),
+    params:
+        **step("report.page:build_report"),
+    shell:
+        RUN

@@ -1,0 +1,1 @@
+"""The report: findings, figures and tables made from the published tables alone."""

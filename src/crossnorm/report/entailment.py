@@ -1,0 +1,205 @@
+"""The entailment section: how well systems label pairs of norms, and explain the labels."""
+
+import pandas as pd
+
+from crossnorm.report import entailment_figures as figures
+from crossnorm.report.blocks import Block, Browser, Finding, Heading, Section, Study, Table
+from crossnorm.report.norms import unreviewed_caution
+from crossnorm.report.wording import count, interval, number, p_value, with_intervals
+
+_LABEL_METRICS = {
+    "accuracy": "Accuracy",
+    "f1_at_0": "Macro-F1",
+    "f1_entailment": "F1 Entail.",
+    "f1_contradiction": "F1 Contra.",
+    "f1_no_relation": "F1 No Rel.",
+}
+_EXPLANATION_METRICS = {"f1_at_50": "F1@50", "f1_at_60": "F1@60", "explanation_score": "Mean score"}
+
+
+def entailment_section(study: Study) -> Section:
+    section = Section("entailment", "Entailment")
+    scores = study.table("entailment/scores")
+    if scores.empty:
+        return section
+    ranked = scores[~scores["sees_true_explanation"]].dropna(subset="f1_at_0")
+    published, blocks = study.table("entailment/published"), section.blocks
+    for dataset, systems in ranked.groupby("dataset", sort=False, dropna=False):
+        section.findings.append(_finding(study, dataset, systems))
+    if len(ranked):
+        blocks.append(figures.macro_f1(ranked, published))
+    blocks.append(_label_table(scores))
+    if len(published):
+        blocks.append(_published_table(published))
+    if len(comparisons := study.table("entailment/comparisons")):
+        blocks.append(_comparison_table(comparisons, _stand_in(scores)))
+    if len(confusion := study.table("entailment/confusion")):
+        blocks.append(figures.confusion(confusion))
+    if curves := _by_system(study, "training"):
+        blocks.append(figures.training(curves))
+    if explanations := _explanation_blocks(study, ranked):
+        blocks += [Heading("Explanations"), *explanations]
+    section.findings += _explanation_findings(study)
+    if predictions := _by_system(study, "predictions"):
+        blocks += _prediction_blocks(predictions)
+    return section
+
+
+def _by_system(study: Study, kind: str) -> dict[str, pd.DataFrame]:
+    folder = f"entailment/{kind}/"
+    named = ((name, table) for name, table in study.tables.items() if name.startswith(folder))
+    return {name.removeprefix(folder): table for name, table in named if len(table)}
+
+
+def _stand_in(scores: pd.DataFrame) -> str:
+    return next(filter(None, scores["stand_in_scorer"].dropna()), "")
+
+
+def _f1(row: pd.Series) -> str:
+    return f"{number(row['f1_at_0'])} ({interval(row['f1_at_0_low'], row['f1_at_0_high'])})"
+
+
+def _finding(study: Study, dataset: object, systems: pd.DataFrame) -> Finding:
+    systems = systems.sort_values("f1_at_0", ascending=False)
+    best = systems.iloc[0]
+    text = f"On {count(best['n'], 'test pair')}{f' of {dataset}' if dataset else ''}, "
+    text += f"{best['system']} has {'the highest' if len(systems) > 1 else 'a'} macro-F1: "
+    text += f"{_f1(best)}."
+    # Against the runner-up, and against the baseline that any useful system must beat.
+    others = systems.iloc[1:]
+    for rival in dict.fromkeys(
+        [*others["system"][:1], *others["system"][others["kind"] == "majority"]]
+    ):
+        text += _lead(study.table("entailment/comparisons"), best["system"], rival)
+    published = study.table("entailment/published")
+    if best["paper_test_set"] and len(published):
+        top = published.sort_values("f1_at_0").iloc[-1]
+        text += (
+            f" The best that CH-Wang et al. 2023 published on these pairs is "
+            f"{top['f1_at_0']:.2f} ({top['system']}), with no interval."
+        )
+    pairs = study.labelled_pairs(str(dataset))
+    tested = pairs[pairs["split"] == "test"] if len(pairs) else pairs
+    return Finding("Entailment", text, unreviewed_caution(tested, "test pair"))
+
+
+def _lead(comparisons: pd.DataFrame, best: str, rival: str) -> str:
+    for row in comparisons.to_dict("records"):
+        if row["metric"] == "f1_at_0" and {row["system_a"], row["system_b"]} == {best, rival}:
+            sign = 1 if row["system_a"] == best else -1
+            span = interval(*sorted([sign * row["low"], sign * row["high"]]))
+            verdict = "holds" if row["p_adjusted"] < 0.05 else "is not established"
+            lead = number(sign * row["difference"])
+            return f" Its lead of {lead} over {rival} ({span}) {verdict} after correction."
+    return ""
+
+
+def _explanation_findings(study: Study) -> list[Finding]:
+    findings = []
+    for row in study.table("entailment/rationale_quality").to_dict("records"):
+        text = (
+            f"Given the true explanation, accuracy goes from {number(row['accuracy_without'])} to "
+            f"{number(row['accuracy_with'])} in {row['name']}: a change of "
+            f"{number(row['rationale_quality'])} points ({interval(row['low'], row['high'])})."
+        )
+        findings.append(Finding("Rationale quality", text))
+    return findings
+
+
+def _metrics(scores: pd.DataFrame, names: dict[str, str], prefix: str = "") -> pd.DataFrame:
+    frame = pd.DataFrame({"System": scores["system"]})
+    for metric, heading in names.items():
+        column = prefix + metric
+        frame[heading] = with_intervals(scores, column, f"{column}_low", f"{column}_high", scale=1)
+    return frame
+
+
+def _label_table(scores: pd.DataFrame) -> Table:
+    frame = _metrics(scores, _LABEL_METRICS)
+    frame.loc[scores["sees_true_explanation"], "System"] += " (sees the true explanation)"
+    if scores["dataset"].nunique() > 1:
+        frame.insert(1, "Dataset", scores["dataset"])
+    frame[["N", "Unreadable"]] = scores[["n", "unreadable"]]
+    caption = "Percent, with 95% intervals from resampling groups of pairs that share a norm."
+    return Table("entailment_scores", "Label scores", caption, frame)
+
+
+def _published_table(published: pd.DataFrame) -> Table:
+    frame = pd.DataFrame({"Their system": published["system"]})
+    for metric, heading in (_LABEL_METRICS | _EXPLANATION_METRICS).items():
+        if metric in published:
+            frame[heading] = [number(value, 2) for value in published[metric]]
+    frame["Source"] = published["source"]
+    caption = "Their figures, not measured here. F1@50 and F1@60 use BLEURT-20 and BERTScore."
+    return Table("entailment_published", "Published by CH-Wang et al. 2023", caption, frame)
+
+
+def _comparison_table(comparisons: pd.DataFrame, stand_in: str) -> Table:
+    names = _LABEL_METRICS | _EXPLANATION_METRICS
+    names |= {f"stand_in_{key}": f"{name} ({stand_in})" for key, name in names.items()}
+    frame = pd.DataFrame(
+        {
+            "System": comparisons["system_a"],
+            "Minus": comparisons["system_b"],
+            "Metric": comparisons["metric"].replace(names),
+            "Difference": with_intervals(comparisons, "difference", scale=1),
+            "Corrected p": comparisons["p_adjusted"].map(p_value),
+        }
+    )
+    caption = "Paired differences in points, with 95% intervals; Holm's correction by metric."
+    return Table("entailment_comparisons", "Systems compared", caption, frame, folded=True)
+
+
+def _explanation_blocks(study: Study, ranked: pd.DataFrame) -> list[Block]:
+    blocks: list[Block] = []
+    thresholds = study.table("entailment/thresholds")
+    scorers = {
+        "paper": ("", "BLEURT-20 and BERTScore", "This is the scorer of CH-Wang et al. 2023."),
+        "stand-in": (
+            "stand_in_",
+            _stand_in(ranked),
+            "This scorer is a stand-in: its figures cannot be compared with published ones.",
+        ),
+    }
+    for scorer, (prefix, name, note) in scorers.items():
+        scored = ranked.dropna(subset=f"{prefix}f1_at_50")
+        if scored.empty:
+            continue
+        curves = thresholds.query("scorer == @scorer and system in @scored.system")
+        blocks.append(figures.thresholds(curves, name, note))
+        frame = _metrics(scored, _EXPLANATION_METRICS, prefix)
+        frame["Drop (%)"] = scored[f"{prefix}percent_drop"].map(number)
+        caption = f"With 95% intervals. Drop is from macro-F1 to F1@60. {note}"
+        title = f"Explanations scored by {name}"
+        blocks.append(Table(f"entailment_explanations_{scorer}", title, caption, frame))
+    if len(preference := study.table("entailment/preference")):
+        frame = preference[["preferred", "ratings"]].rename(columns=str.capitalize)
+        frame["Share"] = with_intervals(preference, "share", scale=1)
+        first = preference.iloc[0]
+        caption = (
+            f"Percent, with 95% intervals; {count(first['raters'], 'rater')} on "
+            f"{count(first['items'], 'item')}; Fleiss' kappa {number(first['fleiss_kappa'], 2)}."
+        )
+        blocks.append(Table("entailment_preference", "Preferred explanations", caption, frame))
+    return blocks
+
+
+def _prediction_blocks(predictions: dict[str, pd.DataFrame]) -> list[Block]:
+    rows = pd.concat(table.assign(system=name) for name, table in predictions.items())
+    rows["y_pred"] = rows["y_pred"].replace("", "Unreadable")
+    blocks: list[Block] = []
+    notes = rows[rows["note"] != ""].groupby(["system", "note"]).size().reset_index(name="pairs")
+    if len(notes):
+        frame = notes.rename(columns=str.capitalize)
+        blocks.append(Table("entailment_notes", "Irregular predictions", "", frame))
+    names = {
+        "y_true": "true",
+        "y_pred": "predicted",
+        "norm_a": "first norm",
+        "norm_b": "second norm",
+        "expl_true": "true explanation",
+        "expl_pred": "system's explanation",
+    }
+    rows = rows[["system", "note", *names]].rename(columns=names)
+    filters, texts = ["system", "true", "predicted"], list(names.values())[2:]
+    return [*blocks, Browser("predictions", "Predictions", rows, filters, texts)]

@@ -1,0 +1,63 @@
+"""Numbers and lists as the report writes them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import pandas as pd
+from babel import Locale
+
+MISSING = "n/a"
+
+
+def number(value: float, digits: int = 1, *, signed: bool = False) -> str:
+    if pd.isna(value):
+        return MISSING
+    return f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return MISSING if pd.isna(share) else f"{number(100 * share, digits)}%"
+
+
+def interval(low: float, high: float, digits: int = 1) -> str:
+    """For a sentence: "95% CI 1.0 to 2.0"."""
+    if pd.isna(low) or pd.isna(high):
+        return "too few data for an interval"
+    return f"95% CI {number(low, digits)} to {number(high, digits)}"
+
+
+def share_text(share: float, low: float, high: float) -> str:
+    return f"{percent(share)} ({interval(100 * low, 100 * high, 0)})"
+
+
+def with_intervals(
+    frame: pd.DataFrame, value: str, low: str = "low", high: str = "high", *, scale: float = 100
+) -> list[str]:
+    """For a table's column: "1.5 [1.0, 2.0]"."""
+    return [
+        number(middle) + ("" if pd.isna(left) else f" [{number(left)}, {number(right)}]")
+        for middle, left, right in scale * frame[[value, low, high]].to_numpy(dtype=float)
+    ]
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else number(p, 3)
+
+
+def count(n: float, noun: str, plural: str = "") -> str:
+    return f"{n:,.0f} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str]) -> str:
+    *first, last = list(items) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+@cache
+def language_name(code: str) -> str:
+    """A language's English name, or the code itself if it is unknown."""
+    return "Farsi" if code == "fa" else Locale("en").languages.get(code, code)
