@@ -62,10 +62,12 @@ class Relate(Settings):
     model: ModelName
     """The labeller."""
     method: Literal["reasoning", "steps"] = "reasoning"
-    """`reasoning` asks for one chain-of-thought reply. `steps` leads a small local model through
-    the same decisions one at a time, by the likelihood of each option."""
+    """`reasoning` asks for one chain-of-thought reply. `steps` serves small local models: the
+    alignment encoder picks the candidate, the likeliest label wins, and then it is explained."""
+    min_cosine: Annotated[float, Field(ge=-1, le=1)] = 0.4
+    """With `steps`: a candidate less similar than this is not relevant. It suits MiniLM."""
     explainer: ModelName | None = None
-    """With `steps`: the model that writes the explanations, if not the labeller."""
+    """Explains labels that came without an explanation. The default is the labeller."""
     prompt: File = File("bundled:prompts/relate.yaml")
     """The prompts of both methods."""
     decoding: LongDecoding = LongDecoding()

@@ -1,0 +1,1 @@
+"""Discover and compare two cultures' norms: align, extract, relate, review."""

@@ -1,0 +1,77 @@
+"""The reading check: a model that cannot read a language writes fluent, invented norms from it.
+
+The model translates a few sentences of the user's own corpus. A translation is right when the
+multilingual encoder finds its source among the corpus's other sentences. So the check needs no
+test set for the language, and only that the model can generate.
+"""
+
+import logging
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from crossnorm.config.norms import ReadingCheck
+from crossnorm.fingerprint import digest
+from crossnorm.models import Model
+from crossnorm.models.translate import translate
+
+log = logging.getLogger(__name__)
+POOL_SIZE = 200
+SHORTEST, LONGEST = 12, 120
+_SENTENCE_END = re.compile(r"(?<=[。！？।؟])|(?<=[.!?])\s|\n")
+
+
+def is_english(language: str) -> bool:
+    return language.strip().casefold() == "english"
+
+
+def reading_fault(
+    model: Model, texts: Iterable[str], language: str, encoder: Model, check: ReadingCheck | None
+) -> str | None:
+    """Why the model should not be given these texts, or None if it can read them."""
+    if check is None or is_english(language):
+        return None
+    pool = sample_sentences(texts)
+    sources = pool[: check.sentences]
+    if not sources:
+        return f"the answers hold no {language} sentence on which to test {model.spec.id}."
+    replies = translate(model, sources, source=language, target="English")
+    english = {i: r for i, r in enumerate(replies) if r and _is_translation(r, sources[i])}
+    right = set()
+    if english:
+        cosines = encoder.embed(list(english.values())) @ encoder.embed(pool).T
+        cosines = np.nan_to_num(cosines, nan=-1)
+        right = {i for i, row in zip(english, cosines, strict=True) if row[i] == row.max() > -1}
+    for index, (source, reply) in enumerate(zip(sources, replies, strict=True)):
+        verdict = "right" if index in right else "wrong"
+        log.info("Reading check, %s: %r -> %r", verdict, source, reply)
+    if len(right) >= check.min_share * len(sources):
+        return None
+    wrong = [i for i in range(len(sources)) if i not in right]
+    shown = next((i for i in wrong if i in english), wrong[0])
+    return (
+        f"{model.spec.id} cannot read {language}: it translated {len(right)} of {len(sources)} "
+        f"sentences from the answers recognisably, and `norms.reading_check` asks for "
+        f"{check.min_share:.0%}. For {sources[shown]!r} it gave "
+        f"{repr(replies[shown]) if replies[shown] else 'no whole translation'}. "
+        f"(The log has them all. If they are right, {encoder.spec.id}, which judges them, "
+        f"is the one that cannot read {language}.)"
+    )
+
+
+def sample_sentences(texts: Iterable[str]) -> list[str]:
+    """Sentences drawn by their hash, so that a few more answers hardly change the sample."""
+    drawn = sorted(set(texts), key=digest)[:POOL_SIZE]
+    pieces = {piece.strip()[:LONGEST] for text in drawn for piece in _SENTENCE_END.split(text)}
+    prose = {p for p in pieces if sum(map(str.isalpha, p)) > len(p) / 2 and "://" not in p}
+    return sorted(prose, key=lambda piece: (len(piece) < SHORTEST, digest(piece)))[:POOL_SIZE]
+
+
+def _is_translation(reply: str, source: str) -> bool:
+    """The encoder would find an echo's source too, so the reply must be new and in Latin script."""
+    letters = [char for char in reply if char.isalpha()]
+    latin = sum(char.isascii() for char in letters)
+    copied = SequenceMatcher(None, source, reply, autojunk=False).find_longest_match().size
+    return latin > 0.8 * len(letters) and copied <= len(source) / 2

@@ -1,0 +1,8 @@
+# The judge of an extracted norm. It must reply yes or no.
+# Fields: {question}, {answer}, {norm}, {culture_a}, {culture_b}.
+faithfulness:
+  ask: |-
+    Question: {question}
+    Answer: {answer}
+
+    Does the answer say or imply that "{norm}"? Reply yes or no.
