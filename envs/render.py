@@ -4,7 +4,6 @@ Snakemake copies an environment's file away before it builds it, so the file can
 pins.txt. Spelling the pins out also makes Snakemake rebuild the environment when they change.
 """
 
-import re
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -21,10 +20,13 @@ dependencies:
 
 
 def environments() -> dict[str, str]:
-    lines = (line.partition("#")[0].strip() for line in (FOLDER / "pins.txt").open())
+    lines = (
+        line.partition("#")[0].strip() for line in (FOLDER / "pins.txt").read_text().splitlines()
+    )
     cpu = HEAD + "".join(f"      - {line}\n" for line in lines if line)
     # The two FAISS packages overwrite each other's files, so an environment holds only one.
-    return {"cpu.yaml": cpu, "gpu.yaml": re.sub(r"\bfaiss-cpu\b", "faiss-gpu", cpu)}
+    # The GPU build is released later, so it may be a version behind.
+    return {"cpu.yaml": cpu, "gpu.yaml": cpu.replace("faiss-cpu==", "faiss-gpu<=")}
 
 
 if __name__ == "__main__":
