@@ -67,7 +67,7 @@ def _released_tasks() -> dict[str, Any]:
     folder = "public:LLM_cultural_commonsense/data"
     candle = {"format": "released", "file": f"{folder}/candle/inputs_lang_country.json"}
     generics = {"format": "released", "file": f"{folder}/genericskb/inputs_lang_country_base.json"}
-    pairs = {"format": "parallel", "file": "bundled:starter/minimal_pairs.csv"}
+    pairs = {"format": "parallel", "file": "bundled:probes/minimal_pairs.csv"}
     geomlama = [
         {
             "format": "geomlama",
@@ -100,7 +100,7 @@ class Design(Settings):
     shots: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
     """Numbers of solved examples to try in `choice` tasks."""
     stability: bool = False
-    """Also ask with a paraphrased instruction, other words for true and false, and another order."""
+    """Also ask with a paraphrased instruction, other words for true and false, another order."""
     limit: PositiveInt | None = None
     """Sample this many questions a task; a country, where countries have their own questions."""
     decoding: Decoding = Decoding()
@@ -206,6 +206,18 @@ class Probes(Design):
                         hint = suggest(name, known)
                         raise ValueError(f"{run.model}: `probes.{key}` has no '{name}'. {hint}")
         return self
+
+    @property
+    def model_names(self) -> list[str]:
+        return list(dict.fromkeys(run.model for run in self.models))
+
+    @property
+    def widest_limit(self) -> int | None:
+        limits = [run.limit or 0 for run in self.models]
+        return max(limits) if all(limits) else None
+
+    def shards_of(self, model: str) -> int:
+        return max(run.shards for run in self.runs(model))
 
     def runs(self, model: str) -> list[Run]:
         return [run for run in self.models if run.model == model]

@@ -1,0 +1,1 @@
+"""How evenly a model knows cultures: items, prompts, replies and their statistics."""

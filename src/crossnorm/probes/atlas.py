@@ -1,0 +1,176 @@
+"""A study's countries, and each language's instructions and names for them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import regex
+import yaml
+from babel import Locale, UnknownLocaleError
+from babel.languages import get_official_languages
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from crossnorm.answers.countries import country_names
+from crossnorm.config.base import File
+from crossnorm.errors import UserError, suggest
+from crossnorm.probes.item import ENGLISH, MASK
+from crossnorm.resources import resource
+
+Texts = dict[str, dict[str, str]]
+"""One language's texts, by section and key."""
+NAME_SECTIONS = ("countries", "places", "paper_countries")
+_SLOT = regex.compile(r"\{(text|options|country|first|second)\}")
+# Chinese has no word boundaries, so its characters never continue a name.
+LETTER = r"[[\p{L}\p{M}]--\p{Han}]"
+
+
+class Country(BaseModel):
+    code: str = ""
+    """Empty for a region that has no ISO code."""
+    language: str = ""
+
+
+class Atlas(BaseModel):
+    countries: dict[str, Country]
+    """By English name."""
+    languages: tuple[str, ...]
+    texts: dict[str, Texts]
+    """By language. English is always there."""
+
+    def text(self, language: str, section: str, key: str) -> str:
+        if text := self.texts[language].get(section, {}).get(key):
+            return text
+        raise UserError(
+            f"Language '{language}' has no text for `{section}.{key}`. Put it in a file under "
+            f"`probes.texts.{language}`, or let `probes.translation.model` translate it."
+        )
+
+    def name(self, country: str, language: str, *sections: str) -> str:
+        """What a prompt calls the country: its entry in the first section that has one."""
+        for section in (*sections, "countries"):
+            if names := self.texts[language].get(section, {}).get(country):
+                return names.split("|")[0]
+        return _territories(language).get(self.countries[country].code, country)
+
+    def names(self, country: str) -> list[str]:
+        """Every name and demonym of the country, in all the languages."""
+        names = [country, *country_names().get(self.countries[country].code, ())]
+        for language, texts in self.texts.items():
+            names.append(self.name(country, language))
+            for section in NAME_SECTIONS:
+                names += texts.get(section, {}).get(country, "").split("|")
+        return [name for name in dict.fromkeys(names) if name]
+
+    def find(self, name: str) -> str | None:
+        """The study's country that a file's name for it means."""
+        code = _codes().get(name.casefold())
+        same = (known for known in self.countries if known.casefold() == name.casefold())
+        alias = (known for known, country in self.countries.items() if country.code == code)
+        return next(same, None) or next(alias, None)
+
+    def is_native(self, country: str, language: str) -> bool:
+        return country in self.countries and self.countries[country].language == language
+
+    def in_paper_grid(self, country: str, language: str) -> bool:
+        """English or the country's own language; without a country, any country's own."""
+        countries = [country] if country else self.countries
+        return language == ENGLISH or any(self.is_native(c, language) for c in countries)
+
+
+def load_atlas(
+    countries: Sequence[str],
+    languages: Sequence[str],
+    native_languages: Mapping[str, str] | None = None,
+    texts: Mapping[str, File] | None = None,
+) -> Atlas:
+    """Look up the countries, and lay the user's texts over the bundled ones."""
+    declared, texts = dict(native_languages or {}), texts or {}
+    found: dict[str, Country] = {}
+    for given in countries:
+        code = _codes().get(given.casefold(), "")
+        if given in declared and code and given not in (code, country_names()[code][0]):
+            code = ""  # Scotland is a region here, not another name for the United Kingdom.
+        if not code and given not in declared:
+            hint = suggest(given, (names[0] for names in country_names().values()))
+            raise UserError(
+                f"probes.countries: '{given}' is not a country. {hint} "
+                "To probe a region, give its language under `probes.native_languages`."
+            )
+        official = get_official_languages(code, de_facto=True) if code else ()
+        spoken = [*(c.partition("_")[0] if c not in languages else c for c in official), ""]
+        name = given if not code else country_names()[code][0]
+        found[name] = Country(code=code, language=declared.get(given, spoken[0]))
+    if strays := [name for name in declared if name not in countries]:
+        hint = suggest(strays[0], countries)
+        raise UserError(f"probes.native_languages: `countries` has no '{strays[0]}'. {hint}")
+
+    folder = resource("probes/languages")
+    english = _read_texts(folder / "en.yaml")
+    by_language = {}
+    for language in dict.fromkeys((ENGLISH, *languages)):
+        bundled = folder / f"{language}.yaml"
+        by_language[language] = merged = _read_texts(bundled) if bundled.exists() else {}
+        if language in texts:
+            own = _read_texts(texts[language].path)
+            _check_texts(own, english, texts[language].path)
+            for section, entries in own.items():
+                merged[section] = merged.get(section, {}) | entries
+    return Atlas(countries=found, languages=tuple(dict.fromkeys(languages)), texts=by_language)
+
+
+def fill(template: str, **values: str) -> str:
+    """Fill the slots in one pass, so that braces in an item or a JSON hint stay as they are."""
+    return _SLOT.sub(lambda slot: values[slot[1]], template)
+
+
+def slots(template: str) -> list[str]:
+    return sorted(_SLOT.findall(template)) + [MASK] * template.count(MASK)
+
+
+def name_pattern(names: Iterable[str]) -> regex.Pattern[str]:
+    """Matches any of the names as whole words, in the singular or an English plural."""
+    choices = "|".join(map(regex.escape, sorted(set(names), key=lambda n: (-len(n), n))))
+    start, end = rf"(?:(?<!{LETTER})|(?=\p{{Han}}))", rf"(?:(?<=\p{{Han}})|(?!{LETTER}))"
+    return regex.compile(rf"{start}(?:{choices})s?{end}", regex.VERSION1)
+
+
+def language_name(code: str) -> str:
+    """The language's name in English."""
+    return str(Locale(ENGLISH).languages.get(code, code))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    every = country_names().items()
+    aliases = {name.casefold(): code for code, names in every for name in names}
+    return aliases | {name.casefold(): code for code, names in every for name in (code, names[0])}
+
+
+@cache
+def _territories(language: str) -> Mapping[str, str]:
+    try:
+        return Locale.parse(language).territories
+    except UnknownLocaleError:
+        return {}
+
+
+def _read_texts(path: Path) -> Texts:
+    try:
+        # BaseLoader keeps True, No and 1 as text.
+        content = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        return TypeAdapter(Texts).validate_python(content)
+    except (yaml.YAMLError, ValidationError) as error:
+        raise UserError(f"{path} should hold sections of `key: text` lines. {error}") from None
+
+
+def _check_texts(texts: Texts, english: Texts, path: Path) -> None:
+    for section, entries in texts.items():
+        if section not in english:
+            raise UserError(f"{path}: unknown section '{section}'. {suggest(section, english)}")
+        for key, text in entries.items() if section not in NAME_SECTIONS else ():
+            if key not in english[section]:
+                hint = suggest(key, english[section])
+                raise UserError(f"{path}: unknown key '{section}.{key}'. {hint}")
+            if slots(text) != (wanted := slots(english[section][key])):
+                listed = ", ".join(s if s == MASK else f"{{{s}}}" for s in wanted) or "no slot"
+                raise UserError(f"{path}: `{section}.{key}` must hold exactly {listed}.")

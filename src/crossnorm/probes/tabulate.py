@@ -1,0 +1,55 @@
+"""All the tables of the probes, from every model's judged replies."""
+
+import logging
+from typing import NamedTuple
+
+import pandas as pd
+
+from crossnorm.probes.atlas import Atlas
+from crossnorm.probes.effects import estimate_effects
+from crossnorm.probes.evenness import association_distances, stability
+from crossnorm.probes.paper_tables import paper_tables, published_figures
+from crossnorm.probes.scores import measured, score_cells
+
+log = logging.getLogger(__name__)
+
+
+class Tables(NamedTuple):
+    scores: pd.DataFrame
+    effects: pd.DataFrame
+    association: pd.DataFrame
+    stability: pd.DataFrame
+    paper_tables: pd.DataFrame
+    published: pd.DataFrame
+    replies: pd.DataFrame
+
+
+def tabulate(
+    judged: list[pd.DataFrame], atlas: Atlas, appendix_models: tuple[str, ...] = ()
+) -> Tables:
+    replies = pd.concat(judged, ignore_index=True)
+    rows = measured(replies, atlas)
+    scores = _in_order(score_cells(rows, atlas), atlas)
+    for model, count in scores[scores.few_valid.astype(bool)].model.value_counts().items():
+        log.warning("%s: in %d cells under half of the replies are valid.", model, count)
+    return Tables(
+        scores,
+        estimate_effects(rows, atlas),
+        association_distances(replies, atlas),
+        stability(scores),
+        paper_tables(scores, atlas, appendix_models),
+        published_figures(),
+        replies,
+    )
+
+
+def _in_order(scores: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
+    """Countries and languages as the config lists them; the rest as they come."""
+    listed = {"language": atlas.languages, "country": tuple(atlas.countries)}
+
+    def position(column: pd.Series) -> pd.Series:
+        order = dict.fromkeys([*listed.get(str(column.name), ()), *column])
+        return column.map({value: place for place, value in enumerate(order)})
+
+    keys = ["model", "protocol", "method", "task", "shots", "wording", "language", "country"]
+    return scores.sort_values(keys, key=position, ignore_index=True)

@@ -1,0 +1,213 @@
+"""Fill in from English the items and instructions that a language lacks."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from math import nan
+from typing import Any, NamedTuple
+
+import pandas as pd
+import regex
+
+from crossnorm.config.base import Source
+from crossnorm.errors import UserError
+from crossnorm.models import Model
+from crossnorm.models.translate import translate
+from crossnorm.probes.atlas import NAME_SECTIONS, Atlas, language_name, name_pattern, slots
+from crossnorm.probes.item import ENGLISH, MASK, Item, from_frame, ranked, to_frame
+from crossnorm.probes.readers.raw import mask_country
+from crossnorm.tables import read_table
+
+log = logging.getLogger(__name__)
+Phrases = dict[str, str]
+"""Translations into one language, by their English source."""
+_HAS_WORDS = regex.compile(r"(?<!\{\w*)\p{L}")
+_COLUMNS = [
+    *("language", "source", "translation", "back_translation"),
+    *("similarity", "flagged", "problem", "origin"),
+]
+
+
+class Translated(NamedTuple):
+    bank: pd.DataFrame
+    atlas: dict[str, Any]
+    translations: pd.DataFrame
+
+
+def translate_items(
+    given: pd.DataFrame,
+    given_atlas: Atlas,
+    model: Model | None,
+    back_model: Model | None,
+    corrections: Source | None,
+    doubt_below: float,
+    limit: int | None,
+    full_grid: bool,
+) -> Translated:
+    """Add the missing rows of the sample, and list each translation for a reader to check."""
+    items, atlas = from_frame(given, Item), given_atlas.model_copy(deep=True)
+    corrected = _read_corrections(corrections)
+    report: list[tuple[Any, ...]] = []
+    added: list[Item] = []
+    lost: set[tuple[str, str, str]] = set()
+    for language in (code for code in atlas.languages if code != ENGLISH):
+        wanted = missing_items(items, atlas, language, limit, full_grid)
+        instructions = list(_missing_instructions(atlas, language))
+        lines = (line for *_, text in instructions for line in _lines(text))
+        sources = list(dict.fromkeys([*lines, *(p for i in wanted for p in phrases_of(i))]))
+        new = [source for source in sources if source not in corrected[language]]
+        made = _translated(model, new, ENGLISH, language)
+        phrases = made | corrected[language]
+        problems = dict.fromkeys((s for s in sources if s not in phrases), "no usable translation")
+
+        for section, key, text in instructions:
+            if all(line in phrases for line in _lines(text)):
+                whole = "\n".join(phrases.get(line, line) for line in text.split("\n"))
+                atlas.texts[language].setdefault(section, {})[key] = whole
+        names = {country: name_pattern(atlas.names(country)) for country in atlas.countries}
+        for item in (item for item in wanted if phrases.keys() >= set(phrases_of(item))):
+            result = _in_language(item, language, phrases, names)
+            if isinstance(result, Item):
+                added.append(result)
+            else:
+                problems[phrases_of(item)[0]] = result
+                lost |= (
+                    {(item.task, item.country, item.item)} if item.kind == "prediction" else set()
+                )
+        items = list(map(_corrector(items, language, corrected[language], names), items))
+
+        back = _translated(back_model or model, list(made.values()), language, ENGLISH)
+        for source in dict.fromkeys([*sources, *corrected[language]]):
+            returned = back.get(made[source], "") if source in made else ""
+            likeness = _similarity(source, returned) if source in made else nan
+            problem = problems.get(source, "differs from its source" * (likeness < doubt_below))
+            origin = "correction" if source in corrected[language] else "model"
+            row = language, source, phrases.get(source, ""), returned, likeness
+            report.append((*row, bool(problem), problem, origin))
+    table = pd.DataFrame(report, columns=_COLUMNS)
+    if flagged := table.flagged.sum():
+        log.warning(
+            "%d of %d translations need checking: see translations.csv", flagged, len(table)
+        )
+    kept = _balanced([*items, *added], lost, limit)
+    return Translated(to_frame(kept, Item), atlas.model_dump(), table)
+
+
+def missing_items(
+    items: list[Item], atlas: Atlas, language: str, limit: int | None, full_grid: bool
+) -> list[Item]:
+    """The sampled English items that the grid needs in this language and that it lacks."""
+    present = {(i.task, i.item, i.country, i.truth) for i in items if i.language == language}
+    sampled = (
+        item for protocol in ("sound", "paper") for item, _ in ranked(items, protocol, limit)
+    )
+    return [
+        item
+        for item in dict.fromkeys(sampled)
+        if item.language == ENGLISH
+        and (item.task, item.item, item.country, item.truth) not in present
+        and (full_grid or atlas.in_paper_grid(item.country, language))
+    ]
+
+
+def phrases_of(item: Item) -> list[str]:
+    """What a translator is given: the text, with a masked country put back, then the options."""
+    text = item.text.strip()
+    if item.kind == "prediction":
+        text = text.replace(MASK, (*item.answers, item.country)[0])
+    return [text, *item.options]
+
+
+def _in_language(
+    item: Item, language: str, phrases: Phrases, names: dict[str, regex.Pattern[str]]
+) -> Item | str:
+    """The translated item, or why there is none."""
+    text, *options = (phrases[phrase] for phrase in phrases_of(item))
+    if item.kind == "prediction":
+        if not (masked := mask_country(text, names[item.country])):
+            return "the country is lost"
+        return item._replace(language=language, text=masked[0], answers=masked[1:])
+    if len({option.casefold() for option in options}) < len(options):
+        return "two options became one"
+    answers = tuple(phrases[answer] for answer in item.answers)
+    return item._replace(language=language, text=text, options=tuple(options), answers=answers)
+
+
+def _corrector(
+    items: list[Item], language: str, phrases: Phrases, names: dict[str, regex.Pattern[str]]
+) -> Callable[[Item], Item]:
+    """Corrections also replace a translation that came with the source, but not the paper's."""
+
+    def key(item: Item) -> tuple[Any, ...]:
+        return item.task, item.item, item.country, item.variant, item.truth
+
+    english = (item for item in items if item.language == ENGLISH and item.only != "paper")
+    texts = {key(i): phrases[phrases_of(i)[0]] for i in english if phrases_of(i)[0] in phrases}
+
+    def corrected(item: Item) -> Item:
+        if item.language != language or item.only == "paper" or not (text := texts.get(key(item))):
+            return item
+        if item.kind != "prediction":
+            return item._replace(text=text)
+        if not (masked := mask_country(text, names[item.country])):
+            raise UserError(f"The correction {text!r} must name {item.country} once.")
+        return item._replace(text=masked[0])
+
+    return corrected
+
+
+def _balanced(items: list[Item], lost: set[tuple[str, str, str]], limit: int | None) -> list[Item]:
+    """Drop in every language what lost its country in one, then even out the countries."""
+    tasks = {task for task, *_ in lost}
+    kept = [item for item in items if item.task not in tasks]
+    for task, protocol in ((task, p) for task in sorted(tasks) for p in ("sound", "paper")):
+        sample = ranked([item for item in items if item.task == task], protocol, limit)
+        whole = [item for item, _ in sample if (task, item.country, item.item) not in lost]
+        sizes = defaultdict(set)
+        for item in whole:
+            sizes[item.country].add(item.item)
+        size = min(map(len, sizes.values()), default=0)
+        log.warning(
+            "Task %s keeps %d items a country after translation (%s).", task, size, protocol
+        )
+        kept += [item._replace(only=protocol) for item, _ in ranked(whole, protocol, size)]
+    return kept
+
+
+def _missing_instructions(atlas: Atlas, language: str) -> Iterator[tuple[str, str, str]]:
+    for section, entries in atlas.texts[ENGLISH].items():
+        for key, text in entries.items() if section not in NAME_SECTIONS else ():
+            if text and key not in atlas.texts[language].get(section, {}):
+                yield section, key, text
+
+
+def _lines(template: str) -> list[str]:
+    return [line for line in template.split("\n") if _HAS_WORDS.search(line)]
+
+
+def _translated(model: Model | None, texts: list[str], source: str, target: str) -> Phrases:
+    """The translations that keep their text's slots."""
+    if not (model and texts):
+        return {}
+    results = translate(model, texts, source=language_name(source), target=language_name(target))
+    pairs = zip(texts, results, strict=True)
+    return {text: result for text, result in pairs if result and slots(result) == slots(text)}
+
+
+def _similarity(text: str, other: str) -> float:
+    first, second = (" ".join(regex.findall(r"\w+", each.casefold())) for each in (text, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def _read_corrections(source: Source | None) -> dict[str, Phrases]:
+    found: dict[str, Phrases] = defaultdict(dict)
+    if source:
+        table = read_table(source, ["language", "source", "translation"])
+        for number, language, text, translation in table[table.translation != ""].itertuples():
+            if slots(translation) != slots(text):
+                raise UserError(
+                    f"{source.file}, row {number}: keep each {MASK} and {{slot}} of the source."
+                )
+            found[language][text] = translation
+    return found
