@@ -1,7 +1,6 @@
 # Written by render.py from pins.txt: do not edit.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -11,7 +11,6 @@ HEAD = """\
 # Written by render.py from pins.txt: do not edit.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
