@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from crossnorm.config.base import DatasetName, File, ModelName, find
+from crossnorm.config.models import LocalSpec
 from crossnorm.config.study import BUILT, Config
 from crossnorm.workflow.identity import settled
 
@@ -18,8 +19,11 @@ def recorded(config: Config, parts: Iterable[str]) -> dict[str, Any]:
         used["norms"] = config.norms
     used["datasets"] = {name: config.datasets[name] for name in datasets - {BUILT}}
     used["models"] = {name: config.models[name] for _, name in find(ModelName, used)}
+    models = dict(used["models"])
+    if used.get("entailment") and (scorer := used["entailment"].scoring.explanation_scorer):
+        models |= {f"scorer.{key}": spec for key, spec in find(LocalSpec, scorer)}
     return {
         "config": settled({"study": config.study, **used}),
         "files": sorted({file for _, file in find(File, used)}),
-        "models": used["models"],
+        "models": models,
     }
