@@ -1,7 +1,6 @@
 """Needs: the network. Gives: every model and public file that the study uses, for offline nodes."""
 
 USED = recorded(CONFIG, PARTS)
-SCORER = CONFIG.entailment and CONFIG.entailment.scoring.explanation_scorer
 
 
 rule fetch:
@@ -16,6 +15,6 @@ rule fetch:
     resources:
         **needs(minutes=240),
     params:
-        **step("workflow.offline:fetch_models", models=USED["models"], scorer=SCORER),
+        **step("workflow.offline:fetch_models", models=USED["models"]),
     shell:
         RUN

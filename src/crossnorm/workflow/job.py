@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import NoneType, UnionType
@@ -20,11 +20,12 @@ STORE = Path("store")
 log = logging.getLogger("crossnorm")
 
 
-def run(call: Mapping[str, Any]) -> None:
+def run(call: Mapping[str, Any], load: Callable[[Any], Any] | None = None) -> None:
+    """`load` makes a model of its settings, in place of the usual way."""
     module, _, name = call["step"].partition(":")
     step = getattr(import_module(module), name)
     hints = get_type_hints(step, include_extras=True)
-    arguments = {key: _setting(value, hints[key]) for key, value in call["settings"].items()}
+    arguments = {k: _setting(v, hints[k], load or _model) for k, v in call["settings"].items()}
     for key, hint in hints.items():
         if key in call["inputs"] and key not in arguments:
             arguments[key] = _input(call["inputs"][key], _required(hint))
@@ -57,19 +58,22 @@ def _store() -> Any:
     return Store(STORE)
 
 
-def _setting(value: Any, hint: Any) -> Any:
+def _model(spec: Any) -> Any:
+    from crossnorm.models import load_model
+
+    return load_model(spec, store=_store())
+
+
+def _setting(value: Any, hint: Any, load: Callable[[Any], Any]) -> Any:
     kind = _required(hint)
     if value is None:
         return None
     if _is(kind, "Model"):
-        from crossnorm.models import load_model
-
-        return load_model(value, store=_store())
+        return load(value)
     if get_args(kind) and _is(get_args(kind)[-1], "Model"):
-        model = get_args(kind)[-1]
         if isinstance(value, dict):
-            return {key: _setting(spec, model) for key, spec in value.items()}
-        return [_setting(spec, model) for spec in value]
+            return {key: load(spec) for key, spec in value.items()}
+        return [load(spec) for spec in value]
     return TypeAdapter(hint).validate_python(value)
 
 

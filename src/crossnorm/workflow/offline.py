@@ -5,15 +5,14 @@ import logging
 from crossnorm.config.base import find
 from crossnorm.config.hosted import HostedSpec
 from crossnorm.config.models import LocalSpec, ModelSpec
-from crossnorm.config.scoring import Scorer
 from crossnorm.models.hub import model_folder
 
 log = logging.getLogger(__name__)
 
 
-def fetch_models(models: dict[str, ModelSpec], scorer: Scorer | None) -> None:
+def fetch_models(models: dict[str, ModelSpec]) -> None:
     """Bring each local model into the Hub's cache."""
-    for _, local in find(LocalSpec, [models, scorer]):
+    for _, local in find(LocalSpec, models):
         log.info("%s is in %s", local.id, model_folder(local))
     for name, hosted in find(HostedSpec, models):
         log.warning("%s is hosted: its jobs must be able to reach %s", name, hosted.base_url)
