@@ -35,6 +35,8 @@ class Form:
     """The column that identifies a row."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """Other words that are accepted for a choice, such as {"y": "yes"}."""
+    hidden: Sequence[str] = ()
+    """Columns that the reader of a copy needs, but that people should not edit by mistake."""
 
     @property
     def stamp(self) -> str:
@@ -70,7 +72,8 @@ def _write_workbook(sheet: pd.DataFrame, path: Path, form: Form) -> None:
             choices = list(form.editable.get(name, ()))
             longest = max(len(str(cell)) for cell in [name, *choices, *sheet[name]])
             is_free_text = name in form.editable and not choices
-            page.set_column(column, column, 40 if is_free_text else min(longest + 3, 40))
+            width = 40 if is_free_text else min(longest + 3, 40)
+            page.set_column(column, column, width, options={"hidden": name in form.hidden})
             page.write_string(0, column, name, heading)
             for row, cell in enumerate(sheet[name], start=1):
                 if isinstance(cell, str) and cell:

@@ -30,7 +30,7 @@ def proportion(successes: float, n: int) -> Estimate:
 def clustered_mean(
     values: ArrayLike, clusters: ArrayLike, weights: ArrayLike | None = None
 ) -> Estimate:
-    """The (weighted) mean of values between 0 and 1 whose rows are independent only between clusters.
+    """The (weighted) mean of values from 0 to 1 that are independent only between clusters.
 
     The interval is Wilson's at an effective sample size (after Korn and Graubard 1998), so it
     stays within [0, 1] and keeps its width at either end. NaN values are left out.

@@ -28,6 +28,15 @@ class Effect(NamedTuple):
     high: float = nan
     p: float = nan
 
+    @classmethod
+    def tested(cls, estimate: float, se: float, df: float) -> "Effect":
+        """Complete an estimate and its error with a t interval and test."""
+        from scipy.special import stdtr, stdtrit
+
+        margin = se * float(stdtrit(df, 1 - ALPHA / 2))
+        p = 2 * float(stdtr(df, -abs(estimate) / se))
+        return cls(estimate, se, df, estimate - margin, estimate + margin, p)
+
     def detectable(self, tests: int = 1) -> float:
         """The smallest true effect found 80% of the time, when corrected for this many tests."""
         from scipy.special import stdtrit
@@ -73,8 +82,6 @@ class ClusteredFit:
 
     def contrast(self, weights: Mapping[str, float] | ArrayLike) -> Effect:
         """Test a weighted sum of coefficients, given by name or as one weight per coefficient."""
-        from scipy.special import stdtr, stdtrit
-
         if isinstance(weights, Mapping):
             named, weights = weights, np.zeros(len(self.names))
             weights[[self.names.index(name) for name in named]] = list(named.values())
@@ -92,9 +99,7 @@ class ClusteredFit:
         if se <= self._noise * length:
             # Every cluster shows the same effect, so a t test is undefined. A sign test is not.
             return Effect(estimate, df=df, p=0.5**df if estimate else 1.0)
-        margin = se * float(stdtrit(df, 1 - ALPHA / 2))
-        p = 2 * float(stdtr(df, -abs(estimate) / se))
-        return Effect(estimate, se, df, estimate - margin, estimate + margin, p)
+        return Effect.tested(estimate, se, df)
 
     def coefficients(self) -> pd.DataFrame:
         """A row per coefficient: `term`, the fields of `Effect`, and `detectable`."""

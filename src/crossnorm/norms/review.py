@@ -1,0 +1,96 @@
+"""Apply reviewers' edits to the model's pairs."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from crossnorm.config.review import Review
+from crossnorm.norms.review_audit import audit_shares, ratings, reviewer_agreement
+from crossnorm.norms.review_edits import SETTLED, read_edits
+from crossnorm.norms.review_sheet import FIELDS, FORM, HALLUCINATED, audit_sample, sheet_rows
+from crossnorm.sheets import write_sheet
+
+log = logging.getLogger(__name__)
+
+UNREAD, REVIEWED, LEFT_OUT, DISPUTED = "unread", "reviewed", "left out", "disputed"
+_WORDING = ["norm_b", "explanation"]
+
+
+class Reviewed(NamedTuple):
+    pairs: pd.DataFrame
+    edits: pd.DataFrame
+    conflicts: pd.DataFrame
+    audit: pd.DataFrame
+    agreement: pd.DataFrame
+
+
+def apply_review(relations: pd.DataFrame, settings: Review, to_settle: Path) -> Reviewed:
+    """Every pair with its edits and its `review` status. Writes the sheet of conflicts."""
+    edits = read_edits(relations, {**settings.sheets, SETTLED: settings.settled})
+    verdicts = edits[(edits["verdict"] != "") & ~edits["orphaned"]]
+    settled = verdicts["reviewer"] == SETTLED
+    rulings = verdicts[settled | ~verdicts["id"].isin(verdicts["id"][settled])]
+
+    conflicts = _conflicts(rulings)
+    disputed = conflicts["id"][conflicts["about"] == "label"]
+    pairs = _edited(relations, rulings[~rulings["id"].isin(disputed)])
+    pairs.loc[pairs["id"].isin(disputed), "review"] = DISPUTED
+    if len(disputed):
+        message = "Reviewers disagree on %d pairs, which are left out until settled: see %s."
+        log.warning(message, len(disputed), to_settle)
+
+    unsettled = relations.merge(conflicts, on="id")
+    rows = sheet_rows(unsettled, about=unsettled["about"], opinions=unsettled["opinions"])
+    write_sheet(rows, to_settle, FORM)
+
+    sample = audit_sample(relations, settings.audit_size, settings.seed)
+    return Reviewed(
+        pairs,
+        edits,
+        unsettled[["id", "about", "norm_a", "norm_b", "opinions"]],
+        audit_shares(relations, rulings, sample),
+        reviewer_agreement(verdicts, sample),
+    )
+
+
+def _conflicts(rulings: pd.DataFrame) -> pd.DataFrame:
+    """Pairs that reviewers labelled differently, or labelled alike and reworded differently."""
+    rulings = rulings.assign(rating=ratings(rulings), opinion=rulings["reviewer"] + ": ")
+    rulings["opinion"] += rulings["rating"] + " (" + rulings["verdict"] + ")"
+    for name in _WORDING:
+        rulings[name] = rulings[name].where(rulings[f"{name}_changed"] & ~rulings["left_out"])
+    for name in [*_WORDING, "note"]:
+        rulings["opinion"] += (f"; {name}: " + rulings[name].replace("", None)).fillna("")
+    by_pair = rulings.groupby("id")
+    differs = by_pair[["rating", *_WORDING]].nunique() > 1
+    table = pd.DataFrame(
+        {
+            "about": differs["rating"].map({True: "label", False: "wording"}),
+            "opinions": by_pair["opinion"].agg("\n".join),
+        }
+    )
+    return table[differs.any(axis="columns")].reset_index().astype("str")
+
+
+def _edited(relations: pd.DataFrame, rulings: pd.DataFrame) -> pd.DataFrame:
+    pairs = relations.set_index("id").assign(review=UNREAD)
+    pairs["model_label"] = pairs["label"]
+
+    # A norm that its answer does not support is no better in a pair that nobody read.
+    invented = pairs.loc[rulings["id"][rulings["verdict"] == HALLUCINATED]]
+    source = pairs["question_id"] + "\n" + pairs["norm_b"]
+    pairs.loc[source.isin(source[invented.index]), "review"] = LEFT_OUT
+
+    # An edit outranks an approval. Among equal edits, the first reviewer by name stands.
+    changed = [f"{name}_changed" for name in _WORDING]
+    for name in FIELDS:
+        priority = list(dict.fromkeys([f"{name}_changed", *changed]))
+        best = rulings.sort_values(priority, ascending=False, kind="stable").drop_duplicates("id")
+        if name == "norm_b":  # the id fixes it, so an unedited copy can only be a damaged one
+            best = best[best["norm_b_changed"]]
+        pairs.loc[best["id"], name] = best[name].to_numpy()
+    pairs.loc[rulings["id"], "review"] = REVIEWED
+    pairs.loc[rulings["id"][rulings["left_out"]], "review"] = LEFT_OUT
+    return pairs.reset_index()
