@@ -27,6 +27,10 @@ class Analysis(Settings):
     stop_words: File = File("bundled:analysis/stop_words.txt")
     """A text file of words to ignore, separated by spaces or lines. `#` starts a comment."""
     topic_labels: dict[str, str] = {}
-    """Your names for topics, by the id in `topics.csv`: `{norm_a.friend.trust.lie: Loyalty}`."""
+    """Your names for topics, by the id in `topics.csv`: `{norm_a.3.friend.trust.lie: Loyalty}`."""
     include_no_relation: bool = False
     """Count No Relation pairs as not contradicting. They mostly measure misalignment."""
+
+    @property
+    def seeds(self) -> list[int]:
+        return list(range(self.seed, self.seed + self.refits + 1))

@@ -1,0 +1,1 @@
+"""Topics of situations and norms, and how they relate to contradiction."""
