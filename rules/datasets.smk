@@ -1,4 +1,4 @@
-"""Needs: the files that `datasets` names. Gives: each entry as a table of labelled pairs."""
+# Needs: the files that `datasets` names. Gives: each entry as a table of labelled pairs.
 
 import re
 

@@ -1,12 +1,10 @@
-"""Needs: each system's predictions. Gives: their scores, comparisons and the preference study."""
+# Needs: each system's predictions. Gives: their scores, comparisons and the preference study.
 
-from crossnorm.config.base import File
-from crossnorm.config.scoring import PAPER_SCORER, STAND_IN_SCORER
+from crossnorm.config.scoring import AUTHORS_SCORES, PAPER_SCORER, STAND_IN_SCORER
 
-AUTHORS_SCORES = [
-    File(f"public:SocNormNLI/data/bert_bleurt_scores/{name}_scored.csv")
-    for name in ("dream", "t5-esnli", "t5-flan", "t5-flan-xxl", "t5-socnorm")
-]
+CHECKED_SCORERS = {"paper": PAPER_SCORER, "stand-in": STAND_IN_SCORER}
+if CONFIG.entailment and CONFIG.entailment.scoring.scorer:
+    CHECKED_SCORERS["configured"] = CONFIG.entailment.scoring.explanation_scorer
 
 
 def predictions_of(systems):
@@ -25,11 +23,6 @@ rule check_scorers:
     localrule: True
 
 
-CHECKED_SCORERS = {"paper": PAPER_SCORER, "stand-in": STAND_IN_SCORER}
-if CONFIG.entailment and CONFIG.entailment.scoring.scorer:
-    CHECKED_SCORERS["configured"] = CONFIG.entailment.scoring.explanation_scorer
-
-
 rule check_scorer:
     """How well one scorer agrees with the authors' per-row scores."""
     input:
@@ -46,7 +39,7 @@ rule check_scorer:
         ENV
     threads: MODEL_THREADS
     resources:
-        **scorer_needs(PAPER_SCORER),
+        **needs(mem_mb=8000, minutes=60, gpu=lambda w: w.scorer != "stand-in"),
     params:
         **step(
             "entailment.metrics.scorer_check:check_scorer",
@@ -119,6 +112,7 @@ if CONFIG.entailment:
 
     PUBLISHED["entailment"] += [*rules.score_explanations.output, *rules.score_systems.output]
 
+
 if CONFIG.entailment and SCORING.preference:
 
     rule export_preference_sheet:
@@ -147,6 +141,7 @@ if CONFIG.entailment and SCORING.preference:
             RUN
 
     PUBLISHED["entailment"] += rules.export_preference_sheet.output
+
 
 if CONFIG.entailment and SCORING.preference and SCORING.preference.ratings:
 

@@ -1,12 +1,12 @@
 """How the entailment systems are scored."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
-from crossnorm.config.base import Settings, Source
+from crossnorm.config.base import File, Settings
 from crossnorm.config.models import LocalSpec
+from crossnorm.config.review import EditedCopy
 
 if TYPE_CHECKING:
     from crossnorm.config.entailment import Entailment
@@ -45,6 +45,10 @@ STAND_IN_SCORER = Scorer(
     slope=0.8447,
     intercept=0.0404,
 )
+AUTHORS_SCORES = [
+    File(f"public:SocNormNLI/data/bert_bleurt_scores/{name}_scored.csv")
+    for name in ("dream", "t5-esnli", "t5-flan", "t5-flan-xxl", "t5-socnorm")
+]
 
 
 class RationalePair(Settings):
@@ -65,7 +69,7 @@ class Preference(Settings):
     """How many pairs to draw from those that both systems label correctly."""
     seed: int = 0
     """Seeds the draw, and which explanation comes first."""
-    ratings: tuple[Source, ...] = ()
+    ratings: tuple[EditedCopy, ...] = ()
     """Filled-in copies of the sheet, one for each rater."""
 
     @field_validator("systems")
@@ -77,12 +81,9 @@ class Preference(Settings):
 
     @field_validator("ratings")
     @classmethod
-    def _copies(cls, ratings: tuple[Source, ...]) -> tuple[Source, ...]:
+    def _one_each(cls, ratings: tuple[EditedCopy, ...]) -> tuple[EditedCopy, ...]:
         if len({(source.file.path.resolve(), source.sheet) for source in ratings}) < len(ratings):
             raise ValueError("a file is named twice. Give one for each rater.")
-        for source in ratings:
-            if source.file.path.resolve().is_relative_to(Path("results").resolve()):
-                raise ValueError(f"move {source.file} out of results/, which is overwritten.")
         return ratings
 
 
