@@ -12,7 +12,7 @@ _TOP_WORDS = 6
 
 def analysis_section(study: Study) -> Section:
     section = Section("analysis", "Topics")
-    dataset = study.setting("analysis.dataset")
+    dataset = study.setting("analysis.data")
     pairs = study.labelled_pairs(dataset)
     browser = "pairs" if pairs is study.tables.get("norms/dataset") else "analysed_pairs"
     for summary in study.table("analysis/summary").to_dict("records"):

@@ -48,7 +48,7 @@ def unreviewed_caution(pairs: pd.DataFrame, noun: str = "pair") -> str:
     if pairs.empty or not (unread := (~pairs["reviewed"]).sum()):
         return ""
     total = count(len(pairs), noun)
-    return f"Unreviewed: {unread:,} of {total} carry a model's label that nobody has checked."
+    return f"Unreviewed labels: {unread:,} of {total} are not marked as checked by a person."
 
 
 def pairs_browser(name: str, title: str, pairs: pd.DataFrame) -> Browser:

@@ -25,10 +25,13 @@ _MOST_NAMED = 3
 def contrast(row: Any) -> str:
     """What an effect compares, such as "Iran against the other countries"."""
     level, against = row.level, row.against
-    if row.effect in ("language", "native vs English"):
+    if row.effect == "language":
         level, against = language_name(level), language_name(against)
-    if row.effect == "native vs English":
-        return f"{level}: its own language against English"
+    elif row.effect == "native vs English":
+        country, _, code = level.rpartition(" in ")
+        level, against = f"{country} in {language_name(code)}", "English"
+    elif row.effect == "naming a country":
+        level, against = "naming a country", "naming none"
     return f"{level} against {against}"
 
 
