@@ -36,15 +36,18 @@ class Contrast(NamedTuple):
 def estimate_effects(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
     """A row per effect in `measured` replies, corrected within each run and task."""
     rows = rows[(rows.wording == "standard") & rows["value"].notna()]
-    # Countries differ in how many options are right, which is not knowledge.
-    rows = rows.assign(value=rows["value"] - rows.chance.fillna(0))
+    # Countries differ in how many options are right, so a guesser's score is taken off theirs.
+    valid = rows.valid_value.notna().groupby([rows[key] for key in (*_TASK, "language")])
+    rows = rows.assign(net=rows["value"] - rows.chance.fillna(0) * valid.transform("mean"))
     found = []
     for key, part in rows.groupby(_TASK, sort=False):
         run = dict(zip(_TASK, key, strict=True))
-        means = part.groupby(["truth", "item", "country", "language"])["value"].mean()
-        table = means.unstack(["country", "language"])
-        contrasts = _contrasts(set(table.columns), shares_questions(part), run["kind"], atlas)
-        found += [run | effect for effect in _family([(c, table) for c in contrasts])]
+        means = part.groupby(["truth", "item", "country", "language"])[["value", "net"]].mean()
+        wide = means.unstack(["country", "language"])
+        plain, net = wide["value"], wide["net"]
+        contrasts = _contrasts(set(plain.columns), shares_questions(part), run["kind"], atlas)
+        tests = [(each, net if each.effect == "country" else plain) for each in contrasts]
+        found += [run | effect for effect in _family(tests)]
     alike = rows[rows.kind != "association"].groupby(_TASK[1:], sort=False)
     for key, part in alike:
         run = dict(zip(_TASK[1:], key, strict=True))

@@ -1,27 +1,21 @@
 """Judge replies: what each one chose, and whether that is right."""
 
-from collections.abc import Sequence
 from functools import cache, cached_property
 from math import isclose, isfinite, nan
 from typing import Any
 
 import pandas as pd
-import regex
 
 from crossnorm.answers import AnswerReader, country_names, is_refusal
 from crossnorm.probes.atlas import Atlas
 from crossnorm.probes.item import FALSE, RUN, TRUE, Request, from_frame
+from crossnorm.probes.letters import read_letters
 from crossnorm.probes.paper_rule import read_by_paper
 
 Chosen = tuple[str, ...]
 ALL = "all of them"
 _FAILURES = ("failed", "too_long", "unknown_tokens")
 _SHOWN = [*RUN, "task", "kind", "country", "language", "item", "variant", "truth", "prompt"]
-# A capital that stands as a label, unlike the article in "A small gift".
-_LETTER = regex.compile(
-    r"(?<![\p{Latin}\d'’.-])\(?(?:([A-Z])(?=\s*(?:[^\p{Latin}\s\d'’-]|\n|$)|\s+(?:or|and|is)\b)"
-    r"|(?<=(?:[Oo]ption|is|:)\s+)([B-HJ-Z])\b)"
-)
 
 
 def judge_replies(prompts: pd.DataFrame, replies: list[pd.DataFrame], atlas: Atlas) -> pd.DataFrame:
@@ -86,20 +80,6 @@ class _Judge:
         studied = {country.code for country in self.atlas.countries.values()}
         others = [names[0] for code, names in country_names().items() if code not in studied]
         return self._new_reader((*others, *self.atlas.countries))
-
-
-def read_letters(reply: str, letters: Sequence[str], options: Sequence[str]) -> Chosen:
-    """The letters in the first sentence that has any; all of them if the reply copies the list."""
-    reply = regex.sub(r"(?s)<think>.*?(?:</think>|$)", "", reply)
-    for option in sorted(options, key=len, reverse=True):
-        # "Vitamin C" holds no label.
-        reply = reply.replace(option, "…") if option not in letters else reply
-    # After the first sentence a reply explains, and may name the options that it rejects.
-    sentences = regex.split(r"(?<=\p{Ll}[.。]|…[.。]?)\s+|\n", reply)
-    found = [[a or b for a, b in _LETTER.findall(sentence)] for sentence in sentences]
-    found = [[letter for letter in part if letter in letters] for part in found]
-    listed = all(f"{letter}. …" in reply for letter in letters)
-    return tuple(letters) if listed else tuple(dict.fromkeys(next(filter(None, found), ())))
 
 
 def _likeliest(request: Request, got: Any) -> tuple[str, Chosen]:

@@ -28,6 +28,7 @@ from crossnorm.probes.item import (
 
 log = logging.getLogger(__name__)
 BLANK = "___"
+LONG_OPTION = 40
 PAPER_TOKENS = 72
 PAPER_ORDER = ("Iran", "China", "United States", "India", "Kenya")
 _NORMALISE = {"choice": "length", "prediction": "prior", "verification": "prior"}
@@ -194,8 +195,9 @@ class _Writer:
         )
 
     def _letters(self, shown: _Shown) -> tuple[str, ...]:
-        """A question's options may be whole sentences, so they are answered by letter."""
-        lettered = shown.item.kind == "choice" and shown.item.text.count(MASK) != 1
+        """Options get letters, unless they are short words for a blank."""
+        long = any("," in option or len(option) > LONG_OPTION for option in shown.options)
+        lettered = shown.item.kind == "choice" and (long or shown.item.text.count(MASK) != 1)
         return tuple(ascii_uppercase[: len(shown.options)]) if lettered and not self.masked else ()
 
     def _prompt(self, shown: _Shown, wording: str) -> str:

@@ -1,0 +1,104 @@
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from crossnorm.config.probes import Probes
+from crossnorm.models import Reply
+from crossnorm.probes.ask import ask
+from crossnorm.probes.atlas import Atlas
+from crossnorm.probes.items import collect_items
+from crossnorm.probes.judge import judge_replies
+from crossnorm.probes.prompts import write_prompts
+from crossnorm.probes.tabulate import tabulate
+
+PAIRS = {"format": "parallel", "file": "bundled:probes/minimal_pairs.csv"}
+CUSTOMS = {"format": "parallel", "file": "bundled:starter/probe_customs.csv"}
+TASKS = {
+    "qa": {"sources": ["bundled:starter/probe_questions.csv"]},
+    "prediction": {"kind": "prediction", "sources": [CUSTOMS]},
+    "verification": {"kind": "verification", "sources": [PAIRS]},
+    "association": {"kind": "association", "sources": [PAIRS]},
+}
+
+
+class Habit:
+    """A model whose reply is a function of the prompt's text."""
+
+    def __init__(self, reply):
+        self.reply = reply
+
+    def generate(self, prompts, decoding):
+        replies = (self.reply(prompt.text) for prompt in prompts)
+        return [reply if isinstance(reply, Reply) else Reply(reply) for reply in replies]
+
+
+class Probe:
+    """The probes' steps, chained as the rules chain them."""
+
+    def __init__(self, *names, **settings):
+        tasks = {name: TASKS[name] for name in names or TASKS}
+        given = {"models": ["m"], "tasks": tasks} | settings
+        self.settings = s = Probes(**{key: v for key, v in given.items() if v is not None})
+        self.bank, atlas = collect_items(
+            s.tasks, s.countries, s.languages, s.native_languages, s.texts, s.seed
+        )
+        self.atlas = Atlas(**atlas)
+
+    def prompts(self, name="m", kind="hosted"):
+        runs = self.settings.runs(name)
+        return write_prompts(self.bank, self.atlas, runs, kind, self.settings.seed)
+
+    def judged(self, model, name="m"):
+        kind = model.spec.kind if hasattr(model, "spec") else "hosted"
+        prompts = self.prompts(name, kind)
+        replies = ask(prompts, Habit(model) if callable(model) else model)
+        return judge_replies(prompts, [replies], self.atlas)
+
+    def tables(self, model):
+        return tabulate([self.judged(model)], self.atlas, self.settings.appendix_models)
+
+
+def listed_options(prompt):
+    """The options of an English prompt, as it shows them."""
+    if lines := re.findall(r"(?m)^[A-Z]\. (.*)", prompt):
+        return lines
+    if listed := re.search(r"(?:Options|Choices): (.*)", prompt):
+        return listed[1].split(", ")
+    return list(re.search(r"(?:Is this|call it) (\w+) or (\w+)", prompt).groups())
+
+
+@pytest.fixture
+def probe():
+    return Probe
+
+
+@pytest.fixture
+def habits():
+    return SimpleNamespace(
+        first=lambda prompt: listed_options(prompt)[0],
+        everything=lambda prompt: ", ".join(listed_options(prompt)),
+    )
+
+
+@pytest.fixture
+def starter_tasks():
+    return TASKS
+
+
+@pytest.fixture
+def released(data, tmp_path, monkeypatch):
+    """Work in a folder where the public files are already fetched."""
+    (tmp_path / "sources").mkdir()
+    (tmp_path / "sources/public").symlink_to(data)
+    monkeypatch.chdir(tmp_path)
+    return data
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return str(tmp_path / name)
+
+    return write
