@@ -20,6 +20,7 @@ _REASONING = regex.compile(
 _VALUE = r"""(?P<value>"[^"]*"?|'(?:[^']|'(?=\w))*'?|\[[^\]]*\]?|\{[^}]*\}?|[^"'}\n]*)"""
 _MORE_VALUES = r"""(?P<more>(?:\s*(?:,|/|or|and)\s*"[^"]*"(?!\s*:))*)"""
 _BOXED = regex.compile(r"\\boxed\s*\{(?:\\\w+\{)?([^}]*)|<answer>(.*?)(?:</answer>|\Z)", _FLAGS)
+_SHORT_VALUE = regex.compile(r"[^\n.{}:]{1,20}(?:[\n.]|\Z)")
 _BOLD = regex.compile(r"(?<![\w:])\*\*[^*\s:][^*\n:]*\*\*(?!:)|(?<=\p{Han})\*\*\p{Han}+\*\*(?!:)")
 _MARKUP = regex.compile(
     r"</?(?:[bipsu]|br|em|strong|code)>|```(?:json|[a-z]+\n)?|\\text\w*", _FLAGS
@@ -59,7 +60,7 @@ def _patterns() -> _Patterns:
         field + _VALUE + _MORE_VALUES,
         key,
         _any_of("reason_keys"),
-        rf"{key}[*_\s]*+(?:(?:{link}[*_ ]*)?(?P<colon>[:=])|{link}|{verb_last})[*_\s]*",
+        rf"{key}[*_\s]*+(?:(?:{link}[*_ ]*)?(?P<colon>[:=])|{link}|(?<=\n)|{verb_last})[*_\s]*",
         _any_of("corrections"),
         rf"(?r){_any_of('refusals', 'doubts', 'asks')}[^.,:;?\n]*",
     )
@@ -98,13 +99,15 @@ def _marked_parts(text: str) -> Iterator[Part]:
         yield Part(answers, binding=True)
     if boxed := [latex or tagged for latex, tagged in _BOXED.findall(text)]:
         yield Part(boxed[::-1], binding=True)
+    given = False
     for heading in islice(patterns.heading.finditer(text), 10):  # small models loop
         if not heading["colon"] and patterns.hedge.match(text, endpos=heading.start()):
             continue  # "I doubt that the answer is ..."
         rest = _MARKUP.sub(" ", text[heading.end() :]).strip()
-        # A short value that is no option ("Answer: Japan.") is still the answer given.
-        short = regex.match(r"[^\n.{}:]{1,20}(?:[\n.]|\Z)", rest)
         if not rest.startswith(("{", "}")):
-            yield Part([rest], binding=bool(heading["colon"] and short), first_sentence=True)
+            yield Part([rest], first_sentence=True)
+            given |= bool(heading["colon"] and _SHORT_VALUE.match(rest))
+    if given:  # "Answer: Japan." is the answer, though it is no option
+        yield Part([], binding=True)
     if others:
         yield Part([", ".join(others)])

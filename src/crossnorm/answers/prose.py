@@ -19,7 +19,7 @@ class Reading(NamedTuple):
     names_all: bool = False
     """It says "all of them" or names every option, and so has chosen none."""
     on_topic: bool = False
-    """It affirms or denies some option."""
+    """It settles the question, if only by denying every option."""
 
 
 class _Mention(NamedTuple):
@@ -50,7 +50,7 @@ def read_words(words: list[Word], options: Sequence[str]) -> Reading:
     chosen = list(dict.fromkeys(chosen))
     if len(chosen) == len(options) > 1:
         return Reading(names_all=not denied, on_topic=True)
-    return Reading(tuple(chosen), on_topic=True)
+    return Reading(tuple(chosen), on_topic=bool(chosen) or len(denied) == len(options))
 
 
 def _spans(words: list[Word], start: int, end: int, breaks: set[str]) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,8 @@ _ABBREVIATION = regex.compile(r"\b[A-Z](?:\.[A-Z]\b)+(?:\.(?= [a-z]))?")
 _CONTRACTION = regex.compile(r"(?<=\w)n't\b", regex.IGNORECASE)
 # Accents, Arabic vowel signs and tatweel, the nukta, and invisible formatting characters.
 _SILENT = regex.compile(r"[\u0300-\u036f\u064b-\u065f\u0670\u0640\u093c\p{Cf}]")
+# In Farsi, writers use a zero-width non-joiner, a space or nothing alike.
+_HALF_SPACE = regex.compile(r"(?<=\p{Arabic})\u200c")
 _VARIANTS = str.maketrans(
     {
         **dict.fromkeys("“”„«»「」『』", '"'),
@@ -17,7 +19,6 @@ _VARIANTS = str.maketrans(
         **dict.fromkeys("、،", ","),
         **dict(zip("يىكةە؟؛【】ँ", "ییکهه?;[]ं", strict=True)),
         **{chr(zero + n): str(n) for zero in (0x660, 0x6F0, 0x966) for n in range(10)},
-        "\u200c": " ",  # writers use a zero-width non-joiner, a space or nothing alike
     }
 )
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -36,7 +37,8 @@ def fold(text: str) -> str:
     if text.isascii():
         text = text.replace("!", ".")
     else:
-        text = _SILENT.sub("", unicodedata.normalize("NFKD", text).translate(_VARIANTS))
+        text = unicodedata.normalize("NFKD", _HALF_SPACE.sub(" ", text))
+        text = _SILENT.sub("", text.translate(_VARIANTS))
     if "'" in text:
         text = _CONTRACTION.sub(" not", text)
     return _ABBREVIATION.sub(lambda match: match[0].replace(".", ""), text)
@@ -49,7 +51,11 @@ def tokens(folded: str) -> list[str]:
 
 def extend(phrase: str, token: str) -> str:
     """Append a token. `I ran` is not `Iran`, but in Arabic script spacing varies by writer."""
-    return phrase + token if not phrase or "\u0600" <= token < "\u0700" else f"{phrase} {token}"
+    return phrase + token if not phrase or _is_arabic(token) else f"{phrase} {token}"
+
+
+def _is_arabic(token: str) -> bool:
+    return "\u0600" <= token < "\u0700"
 
 
 def phrase_keys(phrase: str) -> list[str]:
@@ -60,7 +66,8 @@ def phrase_keys(phrase: str) -> list[str]:
     keys = [""]
     for word in words:
         if keys[-1] or word not in PUNCTUATION:
-            keys.append(extend(keys[-1], word))
+            for piece in word if _is_arabic(word) else [word]:  # a reply may split it anywhere
+                keys.append(extend(keys[-1], piece))
     return keys[1:]
 
 

@@ -19,7 +19,7 @@ negative_alone: ["no"]
 
 denies_next:
   - (no|not|without|never|neither|nor|cannot|non|hardly)
-  - (rather than|instead of|unlike|except|as opposed to|no longer|by no means|far from)
+  - (rather than|instead of|unlike|except|as opposed to|no longer|by no means|far from|anything but)
 # Denials that reach across a copula.
 doubts: ["not (think|believe|say|agree|the case)", "doubt", "unlikely"]
 # Denials that count only straight after an option.
@@ -69,6 +69,8 @@ endings:
   - [ch, ches]
   - [sh, shes]
   - [us, uses]
+  - [ss, sses]
+  - [x, xes]
   - [to, toes]
   - [ter, tre, ters, tres]
   - [gram, gramme, grammes]

@@ -7,7 +7,7 @@ reason_keys: ["(sababu|maelezo|ufafanuzi|swali|kauli)"]
 corrections: ["jibu la mwisho", "subiri", "jibu langu"]
 
 affirmative: ["kweli", "ukweli", "sahihi"]
-negative: ["uongo", "uwongo"]
+negative: ["uongo", "uwongo", "sikweli"]
 affirmative_alone: ["ndiyo", "ndio", "naam"]
 negative_alone: ["hapana", "la"]
 
