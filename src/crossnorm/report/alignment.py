@@ -10,7 +10,7 @@ from crossnorm.report.wording import count, number, share_text, with_intervals
 def alignment_finding(study: Study) -> Finding:
     pairs, precision = study.table("norms/pairs"), study.table("norms/alignment_precision")
     threshold = study.setting("norms.align.threshold")
-    text = f"Matched to a question at cosine {threshold} or more: {count(len(pairs), 'situation')}."
+    text = f"{count(len(pairs), 'situation')} matched a question, at cosine {threshold} or more."
     checked = precision.query("current and checked > 0") if len(precision) else precision
     if checked.empty:
         return Finding("Alignment", text, "Nobody has checked how many of these truly match.")

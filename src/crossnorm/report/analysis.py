@@ -22,7 +22,11 @@ def analysis_section(study: Study) -> Section:
         if not summary["analysed"]:
             continue
         share = share_text(*(summary[f"contradiction{end}"] for end in ("", "_low", "_high")))
-        lead = f"Of {count(summary['pairs'], 'pair')} analysed in {dataset}, {share} contradict."
+        unrelated = "with" if study.setting("analysis.include_no_relation") else "without"
+        lead = (
+            f"Of {count(summary['pairs'], 'pair')} in the dataset “{dataset}” ({unrelated} those "
+            f"labelled No Relation), {share} are contradictions."
+        )
         section.findings.append(Finding(title, f"{lead} {summary['statement']}"))
         effects = study.table("analysis/effects").merge(
             study.table("analysis/topics")[["text", "topic", "words"]]
@@ -33,7 +37,9 @@ def analysis_section(study: Study) -> Section:
         reasons = study.table("analysis/summary")["statement"].unique()
         section.findings.append(Finding("Topics", " ".join(reasons)))
     if section.blocks and len(pairs) and browser != "pairs":
-        section.blocks.append(pairs_browser(browser, f"Norm pairs of {dataset}", pairs))
+        section.blocks.append(
+            pairs_browser(browser, f"Norm pairs of the dataset “{dataset}”", pairs)
+        )
     return section
 
 

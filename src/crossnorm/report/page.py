@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from crossnorm.files import write_text
 from crossnorm.report import exports, plots
 from crossnorm.report.analysis import analysis_section
-from crossnorm.report.blocks import Figure, Section, Study, Table
+from crossnorm.report.blocks import Browser, Figure, Section, Study, Table
 from crossnorm.report.entailment import entailment_section
 from crossnorm.report.norms import norms_section
 from crossnorm.report.probes import probes_section
@@ -20,7 +20,7 @@ from crossnorm.report.sources import made_from, sources_section
 from crossnorm.resources import resource
 from crossnorm.tables import write_table
 
-_SECTIONS = (norms_section, entailment_section, analysis_section, probes_section, sources_section)
+_PARTS = (norms_section, entailment_section, analysis_section, probes_section)
 
 
 def build_report(
@@ -31,7 +31,7 @@ def build_report(
     with mpl.rc_context(plots.STYLE), warnings.catch_warnings():
         # Matplotlib only measures text here; the viewer draws it.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        sections = [section for make in _SECTIONS if (section := make(study)).blocks]
+        sections = _sections(study)
         drawings = _write_files(sections, figures, tables)
     templates = Environment(
         loader=FileSystemLoader(resource("report")),
@@ -47,6 +47,15 @@ def build_report(
         drawings=drawings,
         exports=exports,
     )
+
+
+def _sections(study: Study) -> list[Section]:
+    """Each part that the study has, then all their rows together, then the sources."""
+    parts, rows = [make(study) for make in _PARTS], Section("rows", "Rows")
+    for part in parts:
+        rows.blocks += [block for block in part.blocks if isinstance(block, Browser)]
+        part.blocks = [block for block in part.blocks if not isinstance(block, Browser)]
+    return [section for section in (*parts, rows, sources_section(study)) if section.blocks]
 
 
 def _write_files(sections: list[Section], figures: Path, tables: Path) -> dict[str, str]:

@@ -39,6 +39,9 @@ STYLE: dict[Any, Any] = {
     "ytick.labelcolor": INK,
     "grid.color": "#e6e8eb",
     "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "figure.constrained_layout.wspace": 0.05,
+    "figure.constrained_layout.hspace": 0.05,
 }
 
 
@@ -97,6 +100,7 @@ def forest(axes: Axes, effects: pd.DataFrame, rows: Any) -> None:
     """Estimates against zero: filled where they hold after correction, hollow where not."""
     rows, holds = np.asarray(rows), effects["significant"].to_numpy(dtype=bool)
     axes.axvline(0, color=INK, lw=0.8)
+    axes.update_datalim([(-5, 0), (5, 0)])  # never magnify a gap of nothing
     solid = {"color": BLUE, "label": "holds after correction"}
     hollow = {"color": GREY, "markerfacecolor": "white", "label": "not established"}
     for chosen, style in ((holds, solid), (~holds, hollow)):

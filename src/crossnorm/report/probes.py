@@ -53,7 +53,7 @@ def probes_section(study: Study) -> Section:
             section.blocks.append(_association_table(title, tests))
         else:
             tests = effects[effects["task"] == task]
-            tested = tests[tests["headline"] & tests["estimate"].notna()]
+            tested = tests[tests["headline"] & tests["p"].notna()]
             section.findings.append(probe_findings.accuracy(title, shown, tested))
             section.blocks += probe_figures.accuracy(title, shown, tested)
             section.blocks += [_effects_table(title, tests)] if len(tests) else []
@@ -76,7 +76,7 @@ def probes_section(study: Study) -> Section:
 def _labelled(frame: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """Name each run and language for the reader, and mark the runs that figures show."""
     if frame.empty:
-        return frame.assign(task="", run="", headline=False, estimate=float("nan"))
+        return frame.assign(task="", run="", headline=False, p=float("nan"))
     keys = ["model", "protocol", "method", "shots", "wording"]
     runs = frame[keys].drop_duplicates()
     runs["run"] = [_run_name(*run) for run in runs.itertuples(index=False)]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from crossnorm.report.blocks import Section, Study, Table
-from crossnorm.report.wording import listing
+from crossnorm.report.wording import listing, sentence_case
 
 _COLLECTIONS = {
     "bundled:starter": "the bundled starter data (model-written)",
@@ -21,7 +21,7 @@ def made_from(study: Study) -> dict[str, str]:
     """A line on the data and a line on the models, for the top of the page."""
     data = dict.fromkeys(map(_collection, study.record["data"]))
     models = [f"{name} ({spec['id']})" for name, spec in study.record["models"].items()]
-    return {"Data": listing(filter(None, data)), "Models": listing(models)}
+    return {"Data": sentence_case(listing(filter(None, data))), "Models": listing(models)}
 
 
 def _collection(file: str) -> str:
