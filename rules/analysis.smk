@@ -1,4 +1,4 @@
-"""Needs: labelled pairs. Gives: analysis/effects.csv, with the topics and a plain summary."""
+# Needs: labelled pairs. Gives: analysis/effects.csv, with the topics and a plain summary.
 
 if CONFIG.analysis:
     ANALYSIS = CONFIG.analysis
@@ -38,7 +38,9 @@ if CONFIG.analysis:
             words=rules.fit_topics.output.words,
             shares=rules.fit_topics.output.shares,
         output:
-            **tables(effects="analysis/effects", topics="analysis/topics", summary="analysis/summary"),
+            **tables(
+                effects="analysis/effects", topics="analysis/topics", summary="analysis/summary"
+            ),
         log:
             logs("relate_topics"),
         benchmark:

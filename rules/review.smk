@@ -1,4 +1,4 @@
-"""Needs: the model's labelled pairs, and reviewers' copies. Gives: the sheet and norms/dataset.csv."""
+# Needs: the model's labelled pairs, and reviewers' copies. Gives: the sheet and norms/dataset.csv.
 
 if CONFIG.norms:
     REVIEW = NORMS.review
@@ -50,7 +50,11 @@ if CONFIG.norms:
         resources:
             **needs(),
         params:
-            **step("norms.review_sheet:write_review_sheet", audit_size=REVIEW.audit_size, seed=REVIEW.seed),
+            **step(
+                "norms.review_sheet:write_review_sheet",
+                audit_size=REVIEW.audit_size,
+                seed=REVIEW.seed,
+            ),
         shell:
             RUN
 
@@ -62,7 +66,11 @@ if CONFIG.norms:
             aligned=rules.align_situations.output.pairs,
             extracted=rules.check_norms.output.norms,
         output:
-            **tables(dataset="norms/dataset", statistics="norms/dataset_statistics", funnel="norms/funnel"),
+            **tables(
+                dataset="norms/dataset",
+                statistics="norms/dataset_statistics",
+                funnel="norms/funnel",
+            ),
         log:
             logs("build_dataset"),
         benchmark:

@@ -28,7 +28,8 @@ def regress(pairs: pd.DataFrame, shares: Mapping[str, pd.DataFrame]) -> pd.DataF
     """A row per text and topic. `shares` has a table of documents by topics for each text."""
     from scipy.stats import pearsonr
 
-    keys, effects, plain = [], [], []
+    keys, effects = [], []
+    plain: list[tuple[float, float]] = []
     for text, table in shares.items():
         rows = pairs[pairs[text].isin(table.index)]
         x, y = table.loc[rows[text]].to_numpy(), rows["contradiction"].to_numpy(float)

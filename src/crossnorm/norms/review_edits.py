@@ -29,7 +29,7 @@ _FIXED = ["situation", "norm_a"]
 def read_edits(relations: pd.DataFrame, sheets: Mapping[str, Sequence[Source]]) -> pd.DataFrame:
     """A row for each pair that a reviewer touched. One with only a note has no verdict."""
     current = relations.set_index("id")[[*_FIXED, *FIELDS]].to_dict("index")
-    found = []
+    found: list[dict] = []
     for reviewer in sorted(sheets):
         latest: dict[str, dict] = {}
         for source in sheets[reviewer]:
