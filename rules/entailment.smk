@@ -1,0 +1,248 @@
+# Needs: labelled pairs. Gives: each system's predictions for the test rows, and what it learnt.
+
+import re
+
+if CONFIG.entailment:
+    ENTAILMENT = CONFIG.entailment
+    SYSTEMS = ENTAILMENT.systems
+    PREDICTIONS = tables(predictions="entailment/predictions/{system}")
+    TRAINED = f"{OUT}/entailment/trained/{{system}}.json"
+    SYSTEM_REPLIES = work("entailment/replies/{system}.parquet")
+
+    def systems_of(*kinds):
+        """A wildcard pattern for the systems of some kinds."""
+        return "|".join(map(re.escape, ENTAILMENT.named(*kinds))) or "(?!)"
+
+    def system_setting(key):
+        return lambda w: getattr(SYSTEMS[w.system], key, None)
+
+    def system_model(key):
+        return lambda w: (name := system_setting(key)(w)) and model(name)
+
+    def explainer_setting(read):
+        return lambda w: (explainer := ENTAILMENT.explainer(w.system)) and read(explainer)
+
+    def tested_dataset(w):
+        return ENTAILMENT.tested_on(w.system)
+
+    def tested_pairs(w):
+        return labelled_pairs(ENTAILMENT.tested_on(w.system))
+
+    def training_pairs(w):
+        return labelled_pairs(ENTAILMENT.trained_on(w.system))
+
+    def trained_explainer(w):
+        name = system_setting("explainer")(w)
+        return [TRAINED.format(system=name)] if name else []
+
+    rule fine_tune:
+        """Fine-tune a seq2seq model. Its weights and checkpoints stay in the store."""
+        input:
+            pairs=training_pairs,
+            sources=lambda w: files(SYSTEMS[w.system].prompt),
+        output:
+            **tables(curves="entailment/training/{system}"),
+            trained=TRAINED,
+        log:
+            logs("fine_tune/{system}"),
+        benchmark:
+            timings("fine_tune/{system}")
+        wildcard_constraints:
+            system=systems_of("fine_tuned"),
+        conda:
+            ENV
+        threads: MODEL_THREADS
+        resources:
+            **needs(
+                mem_mb=lambda w: 16000 * SYSTEMS[w.system].training.processes,
+                minutes=480,
+                gpu=lambda w: SYSTEMS[w.system].training.processes,
+            ),
+        params:
+            **step(
+                "entailment.fine_tune:fine_tune",
+                model=system_model("model"),
+                prompt=system_setting("prompt"),
+                task=system_setting("task"),
+                training=system_setting("training"),
+            ),
+        shell:
+            RUN
+
+    rule ask_fine_tuned:
+        """Have a fine-tuned model label and explain each test pair."""
+        input:
+            pairs=tested_pairs,
+            training=training_pairs,
+            trained=TRAINED,
+        output:
+            replies=SYSTEM_REPLIES,
+        log:
+            logs("ask_fine_tuned/{system}"),
+        benchmark:
+            timings("ask_fine_tuned/{system}")
+        wildcard_constraints:
+            system=systems_of("fine_tuned"),
+        conda:
+            ENV
+        threads: MODEL_THREADS
+        resources:
+            **needs(mem_mb=16000, minutes=60, gpu=system_model("model")),
+        params:
+            **step(
+                "entailment.ask:ask_fine_tuned",
+                base=system_model("model"),
+                decoding=system_setting("decoding"),
+            ),
+        shell:
+            RUN
+
+    rule ask_few_shot:
+        """Show a model solved examples, then each test pair."""
+        input:
+            pairs=tested_pairs,
+            training=training_pairs,
+            sources=lambda w: files(SYSTEMS[w.system].prompt),
+        output:
+            replies=SYSTEM_REPLIES,
+        log:
+            logs("ask_few_shot/{system}"),
+        benchmark:
+            timings("ask_few_shot/{system}")
+        wildcard_constraints:
+            system=systems_of("few_shot"),
+        conda:
+            ENV
+        threads: MODEL_THREADS
+        resources:
+            **needs(mem_mb=16000, minutes=120, gpu=system_model("model")),
+        params:
+            **step(
+                "entailment.ask:ask_few_shot",
+                model=system_model("model"),
+                prompt=system_setting("prompt"),
+                format=system_setting("format"),
+                examples=system_setting("examples"),
+                decoding=system_setting("decoding"),
+            ),
+        shell:
+            RUN
+
+    rule read_system_replies:
+        """Read a label and an explanation from each reply."""
+        input:
+            replies=SYSTEM_REPLIES,
+        output:
+            **PREDICTIONS,
+        log:
+            logs("read_system_replies/{system}"),
+        benchmark:
+            timings("read_system_replies/{system}")
+        wildcard_constraints:
+            system=systems_of("fine_tuned", "few_shot"),
+        localrule: True
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step("entailment.replies:read_replies", dataset=tested_dataset),
+        shell:
+            RUN
+
+    rule classify_pairs:
+        """Label the test pairs from frozen models' features, and have the labels explained."""
+        input:
+            pairs=tested_pairs,
+            training=training_pairs,
+            explainer=trained_explainer,
+        output:
+            **PREDICTIONS,
+            **tables(selection="entailment/selection/{system}"),
+            trained=TRAINED,
+        log:
+            logs("classify_pairs/{system}"),
+        benchmark:
+            timings("classify_pairs/{system}")
+        wildcard_constraints:
+            system=systems_of("classifier", "one_norm"),
+        conda:
+            ENV
+        threads: MODEL_THREADS
+        resources:
+            **needs(
+                mem_mb=8000,
+                minutes=90,
+                gpu=lambda w: [system_model(key)(w) for key in ("encoder", "nli")],
+            ),
+        params:
+            **step(
+                "entailment.classifier:classify",
+                dataset=tested_dataset,
+                encoder=system_model("encoder"),
+                nli=system_model("nli"),
+                norm=system_setting("norm"),
+                base=explainer_setting(lambda explainer: model(explainer.model)),
+                decoding=explainer_setting(lambda explainer: explainer.decoding),
+            ),
+        shell:
+            RUN
+
+    rule predict_majority:
+        """Give every test pair the commonest training label."""
+        input:
+            pairs=tested_pairs,
+            training=training_pairs,
+        output:
+            **PREDICTIONS,
+        log:
+            logs("predict_majority/{system}"),
+        benchmark:
+            timings("predict_majority/{system}")
+        wildcard_constraints:
+            system=systems_of("majority"),
+        localrule: True
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step("entailment.predictions:predict_majority", dataset=tested_dataset),
+        shell:
+            RUN
+
+    rule import_predictions:
+        """Check predictions made elsewhere against the test rows."""
+        input:
+            pairs=tested_pairs,
+            sources=lambda w: files(SYSTEMS[w.system].predictions),
+        output:
+            **PREDICTIONS,
+        log:
+            logs("import_predictions/{system}"),
+        benchmark:
+            timings("import_predictions/{system}")
+        wildcard_constraints:
+            system=systems_of("file"),
+        localrule: True
+        conda:
+            ENV
+        resources:
+            **needs(),
+        params:
+            **step(
+                "entailment.predictions:import_predictions",
+                source=system_setting("predictions"),
+                dataset=tested_dataset,
+            ),
+        shell:
+            RUN
+
+    PUBLISHED["entailment"] += [
+        *expand(list(PREDICTIONS.values()), system=SYSTEMS),
+        *expand(rules.fine_tune.output, system=ENTAILMENT.named("fine_tuned")),
+        *expand(
+            rules.classify_pairs.output.selection,
+            system=ENTAILMENT.named("classifier", "one_norm"),
+        ),
+    ]
