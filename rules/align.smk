@@ -1,4 +1,4 @@
-"""Needs: the two corpora. Gives: norms/pairs.csv, with their norms and answers, and statistics."""
+# Needs: the two corpora. Gives: norms/pairs.csv, with their norms and answers, and statistics.
 
 if CONFIG.norms:
     ALIGN = CONFIG.norms.align
@@ -20,7 +20,11 @@ if CONFIG.norms:
         resources:
             **needs(),
         params:
-            **step("norms.situations:read_situations", source=CONFIG.norms.situations.table(), max_characters=CONFIG.norms.situations.max_characters),
+            **step(
+                "norms.situations:read_situations",
+                source=CONFIG.norms.situations.table(),
+                max_characters=CONFIG.norms.situations.max_characters,
+            ),
         shell:
             RUN
 

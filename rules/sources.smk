@@ -1,4 +1,4 @@
-"""Needs: the network, or CROSSNORM_DATA. Gives: sources/, each `public:` and `hub:` file."""
+# Needs: the network, or CROSSNORM_DATA. Gives: sources/, each `public:` and `hub:` file.
 
 from crossnorm.sources.catalogue import hub_table, public_file
 

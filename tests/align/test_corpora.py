@@ -93,6 +93,8 @@ def test_tags_in_each_notation_and_questions_without_answers(tmp_path):
 def test_bad_dumps_say_what_to_do(tmp_path):
     with pytest.raises(UserError, match="row 2: `votes` is 'many'"):
         read(tmp_path, [webtext("a", 1), webtext("b", "many")])
+    with pytest.raises(UserError, match="row 1: .* thousands or decimals"):
+        read(tmp_path, [webtext("a", "1.500"), webtext("b", 2)])
     with pytest.raises(UserError, match="has no answers.*columns"):
         read(tmp_path, [{"question": "a", "reply": "b"}])
 

@@ -77,13 +77,16 @@ def test_results_in_the_form_that_a_gpu_returns_give_the_same_candidates(monkeyp
 
 
 def test_approximate_search_finds_close_pairs_in_a_part_of_the_work(monkeypatch):
-    monkeypatch.setattr(search, "FEWEST_PROBES", 30)
+    monkeypatch.setattr(search, "TRIAL_ROWS", 150)
     noise, right = sides(0, 300, 10_000, width=16)
     left = unit(right[:300] + 0.3 * noise)
     work = sum(len(rows) * len(columns) for rows, columns in search._nearby_blocks(left, right))
     assert work < 0.4 * 300 * 10_000
     forward, _ = search.nearest(left, right, approximate=True)
-    assert (forward.ids[:, 0] == np.arange(300)).mean() >= 0.99
+    assert (forward.ids == search.nearest(left, right)[0].ids).mean() >= 0.98
+    assert search.nearest(left[:1], right[:1], approximate=True)[0].ids.tolist() == [
+        [0, -1, -1, -1]
+    ]
 
 
 def searched(folder, left, right):
@@ -134,7 +137,7 @@ def test_margin_passes_over_a_question_that_is_near_everything():
     left["s0"] = axes[0] + 0.7 * axes[1]
     right = {"hub": axes[0], "specific": 0.3 * axes[0] + axes[1]}
     assert ("s0", "hub") in aligned(left, right, threshold=0.7, margin=None)
-    assert ("s0", "specific") in aligned(left, right, threshold=0.7)
+    assert ("s0", "specific") in aligned(left, right, threshold=0.7, margin=1)
 
 
 def test_threshold_that_random_pairs_pass_is_refused_with_one_that_works():

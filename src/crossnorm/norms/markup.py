@@ -26,6 +26,8 @@ _REPLACEMENTS = [
 
 
 def plain_text(text: str) -> str:
+    if not text:
+        return text
     for sign, pattern, replacement in _REPLACEMENTS:
         if sign in text:
             text = pattern.sub(replacement, text)

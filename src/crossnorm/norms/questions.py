@@ -96,6 +96,12 @@ def _described(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     extra = pd.DataFrame(map(_metadata, rows["metadata"].tolist()), rows.index, IN_METADATA)
     for name in extra:
         rows[name] = rows[name].where(rows[name] != "", extra[name])
+    if (unclear := rows["votes"].str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")).any():
+        row = unclear.idxmax()
+        raise UserError(
+            f"{source.file}, row {row}: `votes` is {rows['votes'][row]!r}, where the point may "
+            "mark thousands or decimals. Write votes as whole numbers, with no separator."
+        )
     rows["votes"] = numbers(rows.assign(votes=rows["votes"].map(_vote_count)), "votes", source)
     rows["length"] = rows["answer"].str.len()
     # Equal votes are settled by content, so that the order of rows does not matter.

@@ -1,5 +1,6 @@
 """Each vector's nearest neighbours on the other side, in both directions."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,10 +12,14 @@ from threadpoolctl import ThreadpoolController
 
 from crossnorm.progress import progress
 
+log = logging.getLogger(__name__)
+
 NEIGHBOURS = 4
 BLOCK = 2048
-PROBED_SHARE = 0.1
-FEWEST_PROBES = 64
+MOST_CLUSTERS = 1024
+LEAST_PROBED = 0.08
+TRIAL_ROWS = 500
+TRIAL_RECALL = 0.997
 DROPPED_ENERGY = 0.05
 ROUNDING = 1e-4
 
@@ -82,7 +87,7 @@ def _nearby_blocks(left: np.ndarray, right: np.ndarray) -> list[Block]:
     """An inverted file: cluster the right side, and send each left row to its nearest clusters."""
     import faiss
 
-    count = int(np.sqrt(len(right)))
+    count = min(MOST_CLUSTERS, 1 + len(right) // 20)
     means = faiss.Kmeans(
         right.shape[1],
         count,
@@ -92,8 +97,16 @@ def _nearby_blocks(left: np.ndarray, right: np.ndarray) -> list[Block]:
         max_points_per_centroid=40,
     )
     means.train(right)
-    probes = min(count, max(FEWEST_PROBES, round(count * PROBED_SHARE)))
     home = means.index.search(right, 1)[1][:, 0]
+
+    # How many clusters it takes depends on the encoder and the text, so an exact trial decides.
+    trial = left[:: 1 + (len(left) - 1) // TRIAL_ROWS]
+    _, true = faiss.knn(trial, right, min(NEIGHBOURS, len(right)), faiss.METRIC_INNER_PRODUCT)
+    ranks = means.index.search(trial, count)[1].argsort(axis=1)
+    needed = np.quantile(np.take_along_axis(ranks, home[true], 1), TRIAL_RECALL, method="higher")
+    probes = max(int(needed) + 1, round(count * LEAST_PROBED))
+    log.info("Searching the nearest %d of %d clusters", probes, count)
+
     visits = np.zeros((count, len(left)), bool)
     visits[means.index.search(left, probes)[1], np.arange(len(left))[:, None]] = True
     return [
