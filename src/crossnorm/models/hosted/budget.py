@@ -21,6 +21,7 @@ from crossnorm.store import Store
 
 UNIT = 10**9
 """Costs are whole billionths, so that sums are exact."""
+_FILE = "spent"
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Bill:
 class Budget:
     def __init__(self, spec: HostedSpec, store: Store) -> None:
         self._spec = spec
-        self._file = store.root / "spent"
+        self._store = store
         self._open_bills = 0
         self._settled = threading.Condition()
 
@@ -39,9 +40,6 @@ class Budget:
         if not (price := self._spec.price):
             return 0
         return math.ceil((tokens.input * price.input + tokens.output * price.output) * UNIT / 1e6)
-
-    def spent(self) -> int:
-        return self._change(lambda total: total) if self._file.exists() else 0
 
     def reserve(self, costs: Sequence[int]) -> int:
         """Add as many of the first costs to the total as the cap allows, and say how many."""
@@ -61,17 +59,17 @@ class Budget:
             return total + sums[count]
 
         if sums[-1]:
-            self._change(add)
+            _change(self._store, add)
         return count
 
     def correct(self, difference: int) -> None:
         if difference:
-            self._change(lambda total: max(0, total + difference))
+            _change(self._store, lambda total: max(0, total + difference))
 
     def exhausted(self) -> UserError:
         return UserError(
             f"Stopped before passing `max_cost` ({self._spec.max_cost:g}): the work in "
-            f"{self._file.parent}/ has cost up to {self.spent() / UNIT:.6g}, and all of it is "
+            f"{self._store.root}/ has cost up to {spent(self._store):.6g}, and all of it is "
             "kept. Raise `max_cost` to go on. `crossnorm estimate` shows what is left to pay."
         )
 
@@ -94,16 +92,23 @@ class Budget:
                 self._settled.notify_all()
                 self.correct(self.cost(bill.tokens) - self.cost(bound))
 
-    def _change(self, update: Callable[[int], int]) -> int:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        with open(os.open(self._file, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0) as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            try:
-                total = update(round(float(file.read() or 0) * UNIT))
-            except ValueError:
-                raise UserError(f"{self._file} should hold the cost so far, a number.") from None
-            # One write of a fixed length, in place: neither a kill nor a full disk can tear it.
-            file.seek(0)
-            file.write(f"{total / UNIT:020.9f}\n".encode())
-            file.truncate()
-        return total
+
+def spent(store: Store) -> float:
+    """What the store's hosted work has cost, with open requests at their highest cost."""
+    return _change(store, lambda total: total) / UNIT if (store.root / _FILE).exists() else 0
+
+
+def _change(store: Store, update: Callable[[int], int]) -> int:
+    path = store.root / _FILE
+    store.root.mkdir(parents=True, exist_ok=True)
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            total = update(round(float(file.read() or 0) * UNIT))
+        except ValueError:
+            raise UserError(f"{path} should hold the cost so far, a number.") from None
+        # One write of a fixed length, in place: neither a kill nor a full disk can tear it.
+        file.seek(0)
+        file.write(f"{total / UNIT:020.9f}\n".encode())
+        file.truncate()
+    return total

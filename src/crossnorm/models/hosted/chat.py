@@ -20,7 +20,7 @@ class Tokens(NamedTuple):
 def most_tokens(spec: HostedSpec, prompt: Prompt, decoding: Decoding) -> Tokens:
     """A bound on a request's tokens that holds for any tokenizer: none is shorter than a byte."""
     turns = sum(len(turn["content"].encode()) + _TURN_TOKENS for turn in prompt.messages())
-    return Tokens(turns + _TEMPLATE_TOKENS, _reply_limit(spec, decoding))
+    return Tokens(turns + _TEMPLATE_TOKENS, reply_limit(spec, decoding))
 
 
 def used_tokens(response: dict[str, Any], bound: Tokens) -> Tokens:
@@ -37,7 +37,7 @@ def request_body(spec: HostedSpec, prompt: Prompt, decoding: Decoding) -> dict[s
     body: dict[str, Any] = {
         "model": spec.id,
         "messages": prompt.messages(),
-        "max_completion_tokens" if newer else "max_tokens": _reply_limit(spec, decoding),
+        "max_completion_tokens" if newer else "max_tokens": reply_limit(spec, decoding),
     }
     if spec.reasons:
         return body | ({"reasoning_effort": spec.reasoning_effort} if spec.reasoning_effort else {})
@@ -67,5 +67,5 @@ def read_reply(response: dict[str, Any], decoding: Decoding) -> Reply:
     return Reply(text, status, *used_tokens(response, Tokens(0)))
 
 
-def _reply_limit(spec: HostedSpec, decoding: Decoding) -> int:
+def reply_limit(spec: HostedSpec, decoding: Decoding) -> int:
     return decoding.max_new_tokens + (spec.reasoning_tokens if spec.reasons else 0)

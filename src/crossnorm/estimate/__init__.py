@@ -1,0 +1,1 @@
+"""An upper bound on what a study has yet to pay its hosted models."""
