@@ -49,7 +49,8 @@ class Bleurt:
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The score of each reference and candidate."""
         rows = [self._segments(*pair) for pair in pairs]
-        device, scores = self.network.device, {}
+        device = self.network.device
+        scores: dict[int, float] = {}
         for batch in batches([len(a) + len(b) for a, b in rows], self.batch_tokens):
             segments = [rows[i] for i in batch]
             logits = self.network(
