@@ -38,6 +38,8 @@ class Finding:
     topic: str
     text: str
     caution: str = ""
+    lines: dict[str, str] = field(default_factory=dict)
+    """A sentence or two for each model."""
 
 
 @dataclass

@@ -24,8 +24,8 @@ def entailment_section(study: Study) -> Section:
         return section
     ranked = scores[~scores["sees_true_explanation"]].dropna(subset="f1_at_0")
     published, blocks = study.table("entailment/published"), section.blocks
-    for dataset, systems in ranked.groupby("dataset", sort=False, dropna=False):
-        section.findings.append(_finding(study, dataset, systems))
+    for dataset, systems in ranked.groupby("dataset", sort=False):
+        section.findings.append(_finding(study, str(dataset), systems))
     if len(ranked):
         blocks.append(figures.macro_f1(ranked, published))
     blocks.append(_label_table(scores))
@@ -39,7 +39,7 @@ def entailment_section(study: Study) -> Section:
         blocks.append(figures.training(curves))
     if explanations := _explanation_blocks(study, ranked):
         blocks += [Heading("Explanations"), *explanations]
-    section.findings += _explanation_findings(study)
+    section.findings += _rationale_findings(study, scores)
     if predictions := _by_system(study, "predictions"):
         blocks += _prediction_blocks(predictions)
     return section
@@ -55,32 +55,46 @@ def _stand_in(scores: pd.DataFrame) -> str:
     return next(filter(None, scores["stand_in_scorer"].dropna()), "")
 
 
-def _f1(row: pd.Series) -> str:
-    return f"{number(row['f1_at_0'])} ({interval(row['f1_at_0_low'], row['f1_at_0_high'])})"
+def _estimate(row: pd.Series, metric: str) -> str:
+    return f"{number(row[metric])} ({interval(row[f'{metric}_low'], row[f'{metric}_high'])})"
 
 
-def _finding(study: Study, dataset: object, systems: pd.DataFrame) -> Finding:
+def _named(row: pd.Series) -> str:
+    return row["system"] + (" (predictions made elsewhere)" if row["kind"] == "file" else "")
+
+
+def _unreviewed(study: Study, dataset: str) -> str:
+    pairs = study.labelled_pairs(dataset)
+    return unreviewed_caution(pairs[pairs["split"] == "test"], "test pair") if len(pairs) else ""
+
+
+def _finding(study: Study, dataset: str, systems: pd.DataFrame) -> Finding:
     systems = systems.sort_values("f1_at_0", ascending=False)
-    best = systems.iloc[0]
-    text = f"On {count(best['n'], 'test pair')}{f' of {dataset}' if dataset else ''}, "
-    text += f"{best['system']} has {'the highest' if len(systems) > 1 else 'a'} macro-F1: "
-    text += f"{_f1(best)}."
+    best, others = systems.iloc[0], systems.iloc[1:]
+    text = (
+        f"On {count(best['n'], 'test pair')} of “{dataset}”, {_named(best)} has "
+        f"{'the highest' if len(others) else 'a'} macro-F1: {_estimate(best, 'f1_at_0')}."
+    )
     # Against the runner-up, and against the baseline that any useful system must beat.
-    others = systems.iloc[1:]
-    for rival in dict.fromkeys(
-        [*others["system"][:1], *others["system"][others["kind"] == "majority"]]
-    ):
+    rivals = [*others["system"][:1], *others["system"][others["kind"] == "majority"]]
+    for rival in dict.fromkeys(rivals):
         text += _lead(study.table("entailment/comparisons"), best["system"], rival)
     published = study.table("entailment/published")
     if best["paper_test_set"] and len(published):
         top = published.sort_values("f1_at_0").iloc[-1]
         text += (
             f" The best that CH-Wang et al. 2023 published on these pairs is "
-            f"{top['f1_at_0']:.2f} ({top['system']}), with no interval."
+            f"{top['f1_at_0']:.2f} ({top['system']}; no interval given)."
         )
-    pairs = study.labelled_pairs(str(dataset))
-    tested = pairs[pairs["split"] == "test"] if len(pairs) else pairs
-    return Finding("Entailment", text, unreviewed_caution(tested, "test pair"))
+    for prefix, scorer, _ in _scorers(systems).values():
+        if len(scored := systems.dropna(subset=f"{prefix}f1_at_50")):
+            top = scored.sort_values(f"{prefix}f1_at_50").iloc[-1]
+            text += (
+                f" When explanations must also score 50 by {scorer}"
+                f"{' (a stand-in scorer)' if prefix else ''}, {top['system']} gets "
+                f"{_estimate(top, f'{prefix}f1_at_50')}."
+            )
+    return Finding("Entailment", text, _unreviewed(study, dataset))
 
 
 def _lead(comparisons: pd.DataFrame, best: str, rival: str) -> str:
@@ -88,22 +102,33 @@ def _lead(comparisons: pd.DataFrame, best: str, rival: str) -> str:
         if row["metric"] == "f1_at_0" and {row["system_a"], row["system_b"]} == {best, rival}:
             sign = 1 if row["system_a"] == best else -1
             span = interval(*sorted([sign * row["low"], sign * row["high"]]))
-            verdict = "holds" if row["p_adjusted"] < 0.05 else "is not established"
+            verdict = "established" if row["p_adjusted"] < 0.05 else "not established"
             lead = number(sign * row["difference"])
-            return f" Its lead of {lead} over {rival} ({span}) {verdict} after correction."
+            return f" Its lead of {lead} over {rival} ({span}) is {verdict}."
     return ""
 
 
-def _explanation_findings(study: Study) -> list[Finding]:
+def _rationale_findings(study: Study, scores: pd.DataFrame) -> list[Finding]:
     findings = []
     for row in study.table("entailment/rationale_quality").to_dict("records"):
         text = (
-            f"Given the true explanation, accuracy goes from {number(row['accuracy_without'])} to "
-            f"{number(row['accuracy_with'])} in {row['name']}: a change of "
-            f"{number(row['rationale_quality'])} points ({interval(row['low'], row['high'])})."
+            f"Accuracy is {number(row['accuracy_without'])}% without the explanation "
+            f"({row['without_explanation']}) and {number(row['accuracy_with'])}% with it "
+            f"({row['with_explanation']}): a change of {number(row['rationale_quality'])} points "
+            f"({interval(row['low'], row['high'])})."
         )
-        findings.append(Finding("Rationale quality", text))
+        dataset = scores.set_index("system")["dataset"][row["with_explanation"]]
+        findings.append(Finding("Rationale quality", text, _unreviewed(study, dataset)))
     return findings
+
+
+def _scorers(scores: pd.DataFrame) -> dict[str, tuple[str, str, str]]:
+    """Each explanation scorer's column prefix, its name, and what a reader must know of it."""
+    stand_in = "This scorer is a stand-in: its figures cannot be compared with published ones."
+    return {
+        "paper": ("", "BLEURT-20 and BERTScore", "This is the scorer of CH-Wang et al. 2023."),
+        "stand-in": ("stand_in_", _stand_in(scores), stand_in),
+    }
 
 
 def _metrics(scores: pd.DataFrame, names: dict[str, str], prefix: str = "") -> pd.DataFrame:
@@ -153,15 +178,7 @@ def _comparison_table(comparisons: pd.DataFrame, stand_in: str) -> Table:
 def _explanation_blocks(study: Study, ranked: pd.DataFrame) -> list[Block]:
     blocks: list[Block] = []
     thresholds = study.table("entailment/thresholds")
-    scorers = {
-        "paper": ("", "BLEURT-20 and BERTScore", "This is the scorer of CH-Wang et al. 2023."),
-        "stand-in": (
-            "stand_in_",
-            _stand_in(ranked),
-            "This scorer is a stand-in: its figures cannot be compared with published ones.",
-        ),
-    }
-    for scorer, (prefix, name, note) in scorers.items():
+    for scorer, (prefix, name, note) in _scorers(ranked).items():
         scored = ranked.dropna(subset=f"{prefix}f1_at_50")
         if scored.empty:
             continue

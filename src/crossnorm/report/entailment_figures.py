@@ -22,7 +22,7 @@ def macro_f1(scores: pd.DataFrame, published: pd.DataFrame) -> Figure:
         ["f1", "low", "high"], axis=1
     )
     style = plots.series_style(0)
-    plots.intervals(axes, range(len(scores)), shares / 100, "f1", label="measured here", **style)
+    plots.intervals(axes, range(len(scores)), shares / 100, "f1", label="scored here", **style)
     caption = "On the test pairs, with 95% intervals."
     if len(published):
         published = published.sort_values("f1_at_0", ascending=False)

@@ -12,7 +12,6 @@ MOST_ROWS = 250_000  # beyond this a page is too large to send to anyone
 _LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-        **{mark: f"{{{mark}}}" for mark in "[*"},  # after a line break these would be arguments
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -36,6 +35,7 @@ def latex(table: Table) -> str:
     frame = table.frame
     lines = [frame.columns, *frame.itertuples(index=False)]
     rows = [" & ".join(str(cell).translate(_LATEX) for cell in line) + r" \\" for line in lines]
+    rows = ["{}" * row.startswith(("[", "*")) + row for row in rows]  # or they would be arguments
     columns = "".join("r" if is_numeric(frame[name]) else "l" for name in frame)
     caption = f"{table.title}. {table.caption}".translate(_LATEX)
     return "\n".join(

@@ -17,12 +17,12 @@ from matplotlib.figure import Figure
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^vPX*"
 BLUE, ORANGE, GREY, INK = COLOURS[0], COLOURS[1], "#8a9099", "#1f2328"
-WIDTH = 9.0
+WIDTH = 10.0
 STYLE: dict[Any, Any] = {
     # Text stays text, so the viewer shapes Chinese, Hindi and Farsi with its own fonts.
     "svg.fonttype": "none",
     "text.parse_math": False,
-    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "Noto Sans", "DejaVu Sans"],
     "font.size": 9.5,
     "text.color": INK,
     "axes.titlesize": 10,
@@ -97,11 +97,11 @@ def intervals(axes: Axes, rows: Any, frame: pd.DataFrame, value: str, **style: A
 
 
 def forest(axes: Axes, effects: pd.DataFrame, rows: Any) -> None:
-    """Estimates against zero: filled where they hold after correction, hollow where not."""
+    """Estimates against zero: filled where the corrected test holds, hollow where not."""
     rows, holds = np.asarray(rows), effects["significant"].to_numpy(dtype=bool)
     axes.axvline(0, color=INK, lw=0.8)
     axes.update_datalim([(-5, 0), (5, 0)])  # never magnify a gap of nothing
-    solid = {"color": BLUE, "label": "holds after correction"}
+    solid = {"color": BLUE, "label": "established"}
     hollow = {"color": GREY, "markerfacecolor": "white", "label": "not established"}
     for chosen, style in ((holds, solid), (~holds, hollow)):
         intervals(axes, rows[chosen], effects[chosen], "estimate", marker="o", **style)

@@ -41,10 +41,10 @@ def _cell_link(row: pd.Series, country: str, language: str) -> str:
 def _heat_maps(title: str, cells: pd.DataFrame) -> Figure:
     countries, languages = cells["country"].unique(), cells["language"].unique()
     runs = dict(list(cells.groupby("run", sort=False)))
-    width = min(plots.WIDTH, 2.2 + len(runs) * (0.4 + 0.68 * len(languages)))
-    drawing, grid = plots.panels(
-        list(map(str, runs)), 0.7 + 0.36 * len(countries), width=width, sharey=True
-    )
+    width = min(plots.WIDTH, 2.2 + len(runs) * max(1.8, 0.4 + 0.68 * len(languages)))
+    height, columns = 0.7 + 0.36 * len(countries), min(4, max(1, 15 // len(languages)))
+    titles = list(map(str, runs))
+    drawing, grid = plots.panels(titles, height, columns=columns, width=width, sharey=True)
     for axes, rows in zip(grid, runs.values(), strict=True):
         shares = rows.pivot_table("score", "country", "language", dropna=False)
         texts = {

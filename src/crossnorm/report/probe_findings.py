@@ -16,50 +16,58 @@ from crossnorm.report.wording import (
     share_text,
 )
 
-NOT_COMPARABLE = (
-    "Each country has its own questions, so compare models or languages, not countries."
-)
-_MOST_NAMED = 3
+NOT_COMPARABLE = "Each country has its own questions: compare models or languages, not countries."
 
 
-def contrast(row: Any) -> str:
-    """What an effect compares, such as "Iran against the other countries"."""
-    level, against = row.level, row.against
-    if row.effect == "language":
-        level, against = language_name(level), language_name(against)
-    elif row.effect == "native vs English":
-        country, _, code = level.rpartition(" in ")
-        level, against = f"{country} in {language_name(code)}", "English"
-    elif row.effect == "naming a country":
-        level, against = "naming a country", "naming none"
-    return f"{level} against {against}"
+def sides(test: Any) -> tuple[str, str]:
+    """What a test compares, such as "on Iran" and "on the other countries"."""
+    match test.effect:
+        case "country":
+            return f"on {test.level}", f"on {test.against}"
+        case "language":
+            return f"in {language_name(test.level)}", f"in {language_name(test.against)}"
+        case "native vs English":
+            country, _, code = test.level.rpartition(" in ")
+            return f"on {country} in {language_name(code)}", "in English"
+        case "native language":
+            return "in a country's own language", "in others"
+        case "naming a country":
+            return "with a country named", "with none"
+    return f"for {test.level}", f"for {test.against}"
 
 
 def accuracy(title: str, cells: pd.DataFrame, tests: pd.DataFrame) -> Finding:
-    scored = cells.dropna(subset="score").sort_values("score")
-    if scored.empty:
-        return Finding(title, "No reply could be scored.")
-    spans = [_span(str(run), rows) for run, rows in scored.groupby("run")]
-    if len(spans) > _MOST_NAMED:
-        spans = [_span(count(len(spans), "run"), scored)]
-    measure = scored["measure"].iloc[0] if scored["measure"].nunique() == 1 else "score"
-    chances = sorted(set(scored["chance"].dropna().round(2)))
-    chance = " to ".join(dict.fromkeys(map(percent, chances[:1] + chances[-1:])))
-    text = f"{sentence_case(measure)} by cell{f', where chance is {chance}' if chance else ''}: "
+    between = tests["effect"] == "model"
+    lines = {
+        str(run): f"{_range(own)} {_gaps(tests[~between & (tests['run'] == run)])}"
+        for run, own in cells.groupby("run", sort=False)
+    }
+    if between.any():
+        lines["Between models"] = _gaps(tests[between])
     cautions = [] if cells["shared_questions"].all() else [NOT_COMPARABLE]
     if few := cells["few_valid"].sum():
         cautions.append(
-            f"In {few} of {len(cells)} cells under half of the replies were valid: those scores "
-            "say more about following instructions than about knowledge."
+            f"In {few} of {len(cells)} cells most replies were not valid answers, so those scores "
+            "say little about knowledge."
         )
     if failed := cells["failed"].sum():
         cautions.append(f"Left out because they failed: {count(failed, 'request')}.")
-    return Finding(title, f"{text}{'; '.join(spans)}. {_gaps(tests)}".strip(), " ".join(cautions))
+    return Finding(title, "", " ".join(cautions), lines)
 
 
-def _span(name: str, scored: pd.DataFrame) -> str:
-    ends = scored.iloc[[0, -1]].itertuples()
-    return f"{name} {' to '.join(dict.fromkeys(share_text(e.score, e.low, e.high) for e in ends))}"
+def _range(cells: pd.DataFrame) -> str:
+    scored = cells.dropna(subset="score").sort_values("score")
+    if scored.empty:
+        return "No reply could be scored."
+    ends = scored.iloc[[0, -1]][["score", "low", "high"]].to_numpy()
+    least, most = (share_text(*end) for end in ends)
+    span = f"is {most}" if least == most else f"runs from {least} to {most}"
+    text = f"{sentence_case(scored['measure'].iloc[0])} {span} over {count(len(scored), 'cell')}"
+    if len(chances := scored["chance"].dropna()):
+        text += (
+            f"; chance is {' to '.join(dict.fromkeys(map(percent, chances.agg(['min', 'max']))))}"
+        )
+    return f"{text}."
 
 
 def _gaps(tests: pd.DataFrame) -> str:
@@ -68,39 +76,43 @@ def _gaps(tests: pd.DataFrame) -> str:
     held = tests[tests["significant"]].sort_values("estimate", key=abs, ascending=False)
     if held.empty:
         detectable = tests["detectable"].median()
-        limit = f"; gaps under about {number(100 * detectable, 0)} points could have been missed"
-        return f"No gap is established in {count(len(tests), 'test')}" + (
-            f"{limit}." if pd.notna(detectable) else "."
-        )
-    named = [
-        f"{gap.run}, {gap.contrast}, {number(100 * gap.estimate, 0, signed=True)} points "
-        f"({interval(100 * gap.low, 100 * gap.high, 0)})"
-        for gap in held.drop_duplicates("run").head(_MOST_NAMED).itertuples()
-    ]
+        limit = "but the data are too few to rule one out"
+        if detectable < 1:
+            limit = f"which could miss a gap under about {number(100 * detectable, 0)} points"
+        return f"No gap is established in {count(len(tests), 'test')}, {limit}."
+    gap: Any = next(held.itertuples())
+    first, second = sides(gap)
+    sign, direction = (100, "higher") if gap.estimate > 0 else (-100, "lower")
     return (
-        f"Of {count(len(tests), 'tested gap')}, {len(held)} held after correction. "
-        f"The largest, by run: {'; '.join(named)}."
+        f"Scores are {number(sign * gap.estimate, 0)} points {direction} {first} than {second} "
+        f"({interval(*sorted([sign * gap.low, sign * gap.high]), digits=0)}), "
+        f"the {'only gap' if len(held) == 1 else f'largest of {len(held)} gaps'} established in "
+        f"{count(len(tests), 'test')}."
     )
 
 
 def association(title: str, tests: pd.DataFrame) -> Finding:
+    lines = {str(run): _favourites(own) for run, own in tests.groupby("run", sort=False)}
+    few = (2 * tests["valid"] < tests["n"]).sum()
+    caution = f"In {few} of {len(tests)} cases most replies did not choose one country."
+    return Finding(title, "", caution if few else "", lines)
+
+
+def _favourites(tests: pd.DataFrame) -> str:
     tested = tests.dropna(subset="p_adjusted")
     if tested.empty:
-        return Finding(title, "Too few replies chose a country to test for a favourite.")
-    uneven = tested[tested["significant"]].sort_values("distance", ascending=False)
-    pairs = count(len(tested), "run and language", "pairs of run and language")
+        return "Too few replies chose a country to test for a favourite."
+    uneven = tested[tested["significant"]]
+    languages = count(len(tested), "language")
     if uneven.empty:
-        valid = f"{tested['valid'].median():,.0f}"
-        text = f"No preference for a country is established in {pairs} (median {valid} replies)."
-    else:
-        most = next(uneven.itertuples())
-        text = (
-            f"Choices are uneven, after correction, in {len(uneven)} of {pairs}; the most chosen "
-            f"there: {listing(uneven['favourite'].value_counts().index)}. The furthest from equal "
-            f"shares is {most.run} in {most.language}, at {number(100 * most.distance, 0)} points "
-            f"({interval(100 * most.low, 100 * most.high, 0)}; an even-handed model would show "
-            f"{number(100 * most.chance, 0)})."
-        )
-    few = (2 * tests["valid"] < tests["n"]).sum()
-    caution = f"In {few} of {len(tests)}, under half of the replies chose one country."
-    return Finding(title, text, caution if few else "")
+        most = count(tested["valid"].max(), "valid reply", "valid replies")
+        return f"No preference is established in {languages}, with at most {most} each."
+    favourites = uneven.groupby("favourite", sort=False)["language"].agg(listing)
+    furthest = uneven.sort_values("distance").iloc[-1]
+    return (
+        f"Choices are uneven in {len(uneven)} of {languages}. Most chosen: "
+        f"{'; '.join(f'{country} in {where}' for country, where in favourites.items())}. "
+        f"In {furthest['language']} they lie {number(100 * furthest['distance'], 0)} points from "
+        f"equal shares ({interval(100 * furthest['low'], 100 * furthest['high'], 0)}), where "
+        f"chance alone gives {number(100 * furthest['chance'], 0)}."
+    )

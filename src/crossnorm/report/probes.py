@@ -27,6 +27,7 @@ _INTRODUCTIONS = {
     "association": "The model picks the country where a general statement most likely holds. An "
     "even-handed model favours none.",
 }
+_THEIR_DATA = ("public:LLM_cultural_commonsense", "public:GeoMLAMA")
 _COUNTS = ["questions", "n", "right", "wrong", "invalid", "refused", "failed"]
 
 
@@ -59,7 +60,7 @@ def probes_section(study: Study) -> Section:
             section.blocks += [_effects_table(title, tests)] if len(tests) else []
         section.blocks.append(_scores_table(title, cells))
     section.blocks += _stability(study.table("probes/stability"))
-    section.blocks += _paper_tables(study.table("probes/paper_tables"))
+    section.blocks += _paper_tables(study)
     if len(replies):
         filters = ["run", "task", "country", "language", "outcome"]
         texts = ["prompt", "reply", "chosen", "expected"]
@@ -76,7 +77,7 @@ def probes_section(study: Study) -> Section:
 def _labelled(frame: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """Name each run and language for the reader, and mark the runs that figures show."""
     if frame.empty:
-        return frame.assign(task="", run="", headline=False, p=float("nan"))
+        return frame.assign(task="", run="", effect="", headline=False, p=float("nan"))
     keys = ["model", "protocol", "method", "shots", "wording"]
     runs = frame[keys].drop_duplicates()
     runs["run"] = [_run_name(*run) for run in runs.itertuples(index=False)]
@@ -87,8 +88,12 @@ def _labelled(frame: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     if "language" in frame:
         frame["language"] = frame["language"].map(language_name)
     if "effect" in frame:
-        frame["contrast"] = [probe_findings.contrast(row) for row in frame.itertuples()]
+        frame["contrast"] = [_contrast(*probe_findings.sides(row)) for row in frame.itertuples()]
     return frame
+
+
+def _contrast(*sides: str) -> str:
+    return " vs ".join(side.partition(" ")[2] for side in sides)  # without their prepositions
 
 
 def _run_name(model: str, protocol: str, method: str, shots: int, wording: str) -> str:
@@ -159,19 +164,22 @@ def _stability(stability: pd.DataFrame) -> list[Block]:
     return [Heading("Prompt stability"), Table("probes_stability", "Stability", caption, frame)]
 
 
-def _paper_tables(rows: pd.DataFrame) -> list[Block]:
-    if rows.empty:
+def _paper_tables(study: Study) -> list[Block]:
+    if (rows := study.table("probes/paper_tables")).empty:
         return []
-    text = (
-        "Scores from 0 to 1, as English | the country's own language; * marks under 50% valid "
-        "replies. Rows from Shen et al. 2024 are their published figures, for their models. Only "
-        "rows under the paper protocol are scored as theirs were. "
-        "The tables above give intervals."
-    )
+    their_items = any(file.startswith(_THEIR_DATA) for file in study.record["data"])
+    if not their_items:  # published scores say nothing about other questions
+        rows = rows[rows["source"] == "this study"]
+    text = "Scores from 0 to 1; * marks under 50% valid replies. The tables above give intervals."
+    if their_items:
+        text += (
+            " Rows from Shen et al. 2024 are their published figures, for their models. Only rows "
+            "under the paper protocol are scored as theirs were."
+        )
     blocks: list[Block] = [Heading("In the layout of Shen et al. 2024", text)]
     for (number_, task), table in rows.groupby(["table", "task"]):
         frame = table.drop(columns=["table", "title", "task"]).fillna("")
         frame = frame.loc[:, (frame != "").any()].rename(columns=sentence_case)
         title = f"As their Table {number_}: {table['title'].iloc[0].rstrip('.')}"
-        blocks.append(Table(f"probes_paper_{number_}_{task}", title, "", frame, folded=True))
+        blocks.append(Table(f"probes_paper_{number_}_{task}", title, "", frame, not their_items))
     return blocks
