@@ -137,7 +137,7 @@ def test_margin_passes_over_a_question_that_is_near_everything():
     left["s0"] = axes[0] + 0.7 * axes[1]
     right = {"hub": axes[0], "specific": 0.3 * axes[0] + axes[1]}
     assert ("s0", "hub") in aligned(left, right, threshold=0.7, margin=None)
-    assert ("s0", "specific") in aligned(left, right, threshold=0.7, margin=1)
+    assert ("s0", "specific") in aligned(left, right, threshold=0.7)
 
 
 def test_threshold_that_random_pairs_pass_is_refused_with_one_that_works():

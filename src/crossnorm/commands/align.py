@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Suits translations, with this encoder. Encoders with a narrow range of cosines never reach it.
+ENCODER_MARGIN = 1.1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("right", type=Path, help="another, in any language")
     parser.add_argument("--out", type=Path, required=True, help="the table: left, right, cosine")
     parser.add_argument("--model", default=ENCODER, help="the encoder (default: %(default)s)")
-    # Left out when not given, so that the defaults are those of the workflow.
+    # Left out when not given, so that the defaults live in one place.
     unset = argparse.SUPPRESS
     parser.add_argument("--threshold", type=float, default=unset, help="a pair's lowest cosine")
     parser.add_argument("--margin", type=float, default=unset, help="a pair's lowest ratio margin")
@@ -30,8 +32,11 @@ def run(args: argparse.Namespace) -> None:
     from crossnorm.store import Store
     from crossnorm.tables import read_lines, write_table
 
+    given = {name: value for name, value in vars(args).items() if name in Matching.model_fields}
+    if args.model == ENCODER:
+        given.setdefault("margin", ENCODER_MARGIN)
     try:
-        settings = Matching(**{k: v for k, v in vars(args).items() if k in Matching.model_fields})
+        settings = Matching(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         raise UserError(f"--{fault['loc'][0]}: {fault['msg']}.") from None

@@ -42,17 +42,14 @@ class Matching(Settings):
 
     threshold: Annotated[float, Field(ge=-1, le=1)] = 0.65
     """The lowest cosine of a pair. It belongs to the encoder: the default suits MiniLM."""
-    margin: NonNegativeFloat | None = 1.1
-    """The lowest ratio margin. This default, of `crossnorm align`, suits translations."""
+    margin: NonNegativeFloat | None = 1.0
+    """The lowest ratio of a pair's cosine to that of its texts' nearest neighbours. Rival pairs
+    are ranked by this ratio too; null ranks them by cosine alone, as the paper does."""
 
 
 class Align(Matching):
     """Match situations and questions one to one."""
 
-    # A dump asks one question in many wordings, which holds even a true match's margin near 1.
-    margin: NonNegativeFloat | None = 1.0
-    """The lowest ratio of a pair's cosine to that of its texts' nearest neighbours. Rival pairs
-    are ranked by this ratio too; null ranks them by cosine alone, as the paper does."""
     model: ModelName
     """A multilingual sentence encoder."""
     approximate: bool = False

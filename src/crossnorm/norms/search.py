@@ -66,7 +66,7 @@ def nearest(
         blocks = _tiles(rows, columns)
     else:
         # Between two rows that kept all their neighbours, nothing new can turn up.
-        old_left, old_right = ((side.ids >= 0).all(axis=1) for side in known)
+        old_left, old_right = (side.ids.min(axis=1) >= 0 for side in known)
         forward.restore(known[0], old_left, old_right)
         backward.restore(known[1], old_right, old_left)
         blocks = _tiles(rows[~old_left], columns) + _tiles(rows[old_left], columns[~old_right])
