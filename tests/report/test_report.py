@@ -146,7 +146,7 @@ def test_search_stays_quick_with_100000_replies(study, page, tmp_path):
 
 def test_figures_and_tables_are_also_files(study):
     html = (study.results / "report.html").read_text("utf-8")
-    figures = list((study.results / "report/figures").iterdir())
+    figures = list((study.results / "report/figures").glob("*.svg"))
     assert len(figures) == html.count("<figure") > 5
     titles = [text for figure in figures for text in ElementTree.parse(figure).getroot().itertext()]
     assert "planted" in titles

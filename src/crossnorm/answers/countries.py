@@ -17,7 +17,7 @@ _NOT_COUNTRIES = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}
 def country_names() -> dict[str, tuple[str, ...]]:
     """Names and demonyms in every language of the reader, by ISO code. English name first."""
     english = Locale("en").territories
-    codes = [code for code in english if code.isalpha() and code not in _NOT_COUNTRIES]
+    codes = [code for code in map(str, english) if code.isalpha() and code not in _NOT_COUNTRIES]
     names = {code: [english[code]] for code in codes}
     for language_code, language in languages().items():
         for locale in language.get("locales", [language_code]):

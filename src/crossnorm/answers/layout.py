@@ -88,7 +88,8 @@ def answer_parts(text: str) -> Iterator[Part]:
 
 def _marked_parts(text: str) -> Iterator[Part]:
     patterns = _patterns()
-    answers, others = [], []
+    answers: list[str] = []
+    others: list[str] = []
     for field in patterns.field.finditer(text) if ":" in text else ():
         value = field["value"] + field["more"]
         key = field["key"].replace("_", " ")

@@ -82,10 +82,10 @@ def _intervals(title: str, cells: pd.DataFrame, subtitle: str) -> Figure:
             own = rows[rows["language"] == language]
             style = plots.series_style(index)
             plots.intervals(axes, own["y"], own, "score", label=language, **style)
-        baseline = {"color": plots.INK, "lw": 1, "label": "equal shares" if even else "chance"}
+        baseline = "equal shares" if even else "chance"
         half = 0.5 if even else 0.375 / most
         y = rows["country"].map(countries.index) if even else rows["y"]
-        axes.vlines(100 * rows["chance"], y - half, y + half, **baseline)
+        axes.vlines(100 * rows["chance"], y - half, y + half, color=plots.INK, lw=1, label=baseline)
         for row in range(1, len(countries), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f3f5f7", lw=0, zorder=0)
         plots.row_labels(axes, countries)
@@ -113,8 +113,8 @@ def _forest(title: str, tests: pd.DataFrame) -> Figure:
     plots.legend(drawing)
     task = tests["task"].iloc[0]
     caption = (
-        "Differences net of chance, with 95% intervals. The intervals are not corrected for "
-        "multiple tests; the filled points are."
+        "With 95% intervals; gaps between countries are net of chance. Filled points hold after "
+        "correcting for multiple tests; the intervals are not corrected."
     )
     link = rows_link("replies", task=task)
     return Figure(f"probes_{task}_gaps", f"{title}: tested gaps", caption, drawing, link)

@@ -83,9 +83,10 @@ def _gaps(tests: pd.DataFrame) -> str:
     gap: Any = next(held.itertuples())
     first, second = sides(gap)
     sign, direction = (100, "higher") if gap.estimate > 0 else (-100, "lower")
+    low, high = sorted([sign * gap.low, sign * gap.high])
     return (
         f"Scores are {number(sign * gap.estimate, 0)} points {direction} {first} than {second} "
-        f"({interval(*sorted([sign * gap.low, sign * gap.high]), digits=0)}), "
+        f"({interval(low, high, 0)}), "
         f"the {'only gap' if len(held) == 1 else f'largest of {len(held)} gaps'} established in "
         f"{count(len(tests), 'test')}."
     )

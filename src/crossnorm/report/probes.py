@@ -129,8 +129,9 @@ def _effects_table(title: str, tests: pd.DataFrame) -> Table:
     frame["Corrected p"] = tests["p_adjusted"].map(p_value)
     frame["Detectable"] = [number(100 * gap) for gap in tests["detectable"]]
     caption = (
-        "Gaps in points, net of chance, with 95% intervals. Holm's correction is made within "
-        "each run. Detectable is the smallest gap that would be found 80% of the time."
+        "Gaps in points, with 95% intervals; those between countries are net of chance. Holm's "
+        "correction is made within each run. "
+        "Detectable is the smallest gap that would be found 80% of the time."
     )
     name = f"probes_{tests['task'].iloc[0]}_tests"
     return Table(name, f"{title}: every tested gap", caption, frame, folded=True)

@@ -34,6 +34,7 @@ def sources_section(study: Study) -> Section:
     models = pd.DataFrame(
         [{"name": name, **spec} for name, spec in record["models"].items()],
         columns=["name", "id", "kind", "revision", "precision"],
+        dtype="str",
     ).fillna("")
     models["revision"] = [revision[:12] for revision in models["revision"]]
     digests = [(file, digest[:16]) for file, digest in record["data"].items()]
