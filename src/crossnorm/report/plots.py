@@ -35,6 +35,7 @@ STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "xtick.color": GREY,
     "ytick.color": GREY,
+    "ytick.alignment": "center",
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "grid.color": "#e6e8eb",
@@ -118,7 +119,7 @@ def heat_map(
     mesh = axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=100, edgecolors="white", lw=1.5)
     for (row, column), text in texts.items():
         y, x = list(shares.index).index(row), list(shares.columns).index(column)
-        colour = "white" if values[y, x] > 60 else INK
+        colour = "white" if values[y, x] > 57 else INK
         style = {"ha": "center", "va": "center", "color": colour, "in_layout": False}
         axes.text(x + 0.5, y + 0.5, text, url=link(row, column), **style)  # type: ignore[arg-type]
     axes.set_xticks(np.arange(shares.shape[1]) + 0.5, shares.columns, fontsize=8.5)

@@ -55,9 +55,11 @@ def _heat_maps(title: str, cells: pd.DataFrame) -> Figure:
         shares = shares.reindex(index=countries, columns=languages)
         mesh = plots.heat_map(axes, shares, texts, partial(_cell_link, rows.iloc[0]))
     plots.colour_bar(drawing, mesh, grid)
+    blanks = len(cells) < len(runs) * len(countries) * len(languages)
     caption = (
         f"{_measure(cells)} in percent, by country and prompt language; {_size(cells)}. "
         f"{'* marks under 50% valid replies. ' if cells['few_valid'].any() else ''}"
+        f"{'Blank cells were not asked. ' if blanks else ''}"
         "Click a number for its replies."
     )
     if not cells["shared_questions"].all():

@@ -84,11 +84,11 @@ def _gaps(tests: pd.DataFrame) -> str:
     first, second = sides(gap)
     sign, direction = (100, "higher") if gap.estimate > 0 else (-100, "lower")
     low, high = sorted([sign * gap.low, sign * gap.high])
+    rank = "only gap" if len(held) == 1 else f"largest of {len(held)} gaps"
+    among = f", the {rank} established in {len(tests)} tests" if len(tests) > 1 else ""
     return (
         f"Scores are {number(sign * gap.estimate, 0)} points {direction} {first} than {second} "
-        f"({interval(low, high, 0)}), "
-        f"the {'only gap' if len(held) == 1 else f'largest of {len(held)} gaps'} established in "
-        f"{count(len(tests), 'test')}."
+        f"({interval(low, high, 0)}){among}."
     )
 
 
@@ -107,7 +107,7 @@ def _favourites(tests: pd.DataFrame) -> str:
     languages = count(len(tested), "language")
     if uneven.empty:
         most = count(tested["valid"].max(), "valid reply", "valid replies")
-        return f"No preference is established in {languages}, with at most {most} each."
+        return f"No preference is established ({languages} tested, on at most {most})."
     favourites = uneven.groupby("favourite", sort=False)["language"].agg(listing)
     furthest = uneven.sort_values("distance").iloc[-1]
     return (
