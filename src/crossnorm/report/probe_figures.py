@@ -84,10 +84,10 @@ def _intervals(title: str, cells: pd.DataFrame, subtitle: str) -> Figure:
             own = rows[rows["language"] == language]
             style = plots.series_style(index)
             plots.intervals(axes, own["y"], own, "score", label=language, **style)
-        baseline = "equal shares" if even else "chance"
+        label = ("equal shares" if even else "chance") if axes is grid[-1] else ""  # listed last
         half = 0.5 if even else 0.375 / most
         y = rows["country"].map(countries.index) if even else rows["y"]
-        axes.vlines(100 * rows["chance"], y - half, y + half, color=plots.INK, lw=1, label=baseline)
+        axes.vlines(100 * rows["chance"], y - half, y + half, color=plots.INK, lw=1, label=label)
         for row in range(1, len(countries), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f3f5f7", lw=0, zorder=0)
         plots.row_labels(axes, countries)
