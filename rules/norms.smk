@@ -1,4 +1,4 @@
-"""Needs: aligned pairs with their norms and answers. Gives: the labelled pairs, for review."""
+# Needs: aligned pairs with their norms and answers. Gives: the labelled pairs, for review.
 
 if CONFIG.norms:
     NORMS = CONFIG.norms
@@ -71,7 +71,6 @@ if CONFIG.norms:
             RUN
 
     EXTRACTED = rules.extract_norms.output.norms
-
     if NORMS.faithfulness:
 
         rule judge_norms:
@@ -184,7 +183,6 @@ if CONFIG.norms:
             RUN
 
     PUBLISHED["norms"] += [*rules.check_norms.output, *rules.read_relations.output]
-
     if NORMS.agreement:
 
         rule label_validation:

@@ -10,6 +10,7 @@ from crossnorm.config.models import Decoding
 from crossnorm.config.review import Dataset, Review
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Cosine = Annotated[float, Field(ge=-1, le=1)]
 
 
 class LongDecoding(Decoding):
@@ -20,11 +21,13 @@ class LongDecoding(Decoding):
 
 
 class ReadingCheck(Settings):
-    """A model must translate some of the answers' sentences recognisably before it reads them."""
+    """A model must translate some of the answers' sentences correctly before it reads them."""
 
-    sentences: Annotated[int, Field(ge=4)] = 12
+    sentences: Annotated[int, Field(ge=4)] = 20
     """How many sentences it is given."""
-    min_share: Share = 0.75
+    min_cosine: Cosine = 0.8
+    """How near its source a right translation lies, by the alignment encoder. It suits MiniLM."""
+    min_share: Share = 0.6
     """The share of them that it must get right."""
 
 
@@ -39,6 +42,8 @@ class Extract(Settings):
     """The instruction and its examples."""
     max_situation_chars: PositiveInt = 300
     """A longer question is cut to this length in the prompt."""
+    max_norms: PositiveInt = 10
+    """Keep only this many norms of an answer: the first in the reply."""
     decoding: LongDecoding = LongDecoding()
     """How replies are generated."""
     retries: NonNegativeInt = 2
@@ -64,7 +69,7 @@ class Relate(Settings):
     method: Literal["reasoning", "steps"] = "reasoning"
     """`reasoning` asks for one chain-of-thought reply. `steps` serves small local models: the
     alignment encoder picks the candidate, the likeliest label wins, and then it is explained."""
-    min_cosine: Annotated[float, Field(ge=-1, le=1)] = 0.4
+    min_cosine: Cosine = 0.4
     """With `steps`: a candidate less similar than this is not relevant. It suits MiniLM."""
     explainer: ModelName | None = None
     """Explains labels that came without an explanation. The default is the labeller."""
@@ -89,6 +94,7 @@ class Agreement(Settings):
 
 _PAPER_DECODING = {"temperature": 0.7, "top_p": 1.0, "stop": ()}
 _PAPER: dict[str, dict[str, Any]] = {
+    "align": {"margin": None},
     "extract": {
         "read": "original",
         "max_situation_chars": 300,
@@ -102,8 +108,8 @@ class Norms(Settings):
     """Discover and compare two cultures' norms."""
 
     protocol: Literal["default", "paper"] = "default"
-    """`paper` replaces `read`, `max_situation_chars`, `method` and `decoding` (but for its seed)
-    in `extract` and `relate` with the settings of CH-Wang et al. (2023)."""
+    """`paper` replaces `align.margin`, `extract.read`, `extract.max_situation_chars`,
+    `relate.method` and each `decoding` (but for its seed) with those of CH-Wang et al. (2023)."""
     situations: Situations
     """The first culture's situations, with their rules of thumb in English."""
     questions: Questions
@@ -132,11 +138,17 @@ class Norms(Settings):
         """The fields that every prompt may use."""
         return {"culture_a": self.situations.culture, "culture_b": self.questions.culture}
 
-    @field_validator("extract", "relate")
+    @field_validator(*_PAPER)
     @classmethod
-    def _follow_protocol(cls, given: Extract | Relate, info: ValidationInfo) -> Settings:
-        if info.data.get("protocol") != "paper":
-            return given
-        fixed = _PAPER[str(info.field_name)]
-        decoding = given.decoding.model_copy(update=fixed["decoding"])
-        return given.model_copy(update=fixed | {"decoding": decoding})
+    def _follow_protocol(cls, given: Settings, info: ValidationInfo) -> Settings:
+        paper = info.data.get("protocol") == "paper"
+        return _replaced(given, _PAPER[str(info.field_name)]) if paper else given
+
+
+def _replaced(settings: Settings, values: dict[str, Any]) -> Settings:
+    return settings.model_copy(
+        update={
+            key: _replaced(getattr(settings, key), value) if isinstance(value, dict) else value
+            for key, value in values.items()
+        }
+    )

@@ -11,7 +11,7 @@ from crossnorm.errors import UserError
 from crossnorm.models import Model, Prompt
 from crossnorm.norms.asking import ask, report_failures
 from crossnorm.norms.prompts import load_template
-from crossnorm.norms.reading import reading_fault
+from crossnorm.norms.reading import is_latin, reading_fault
 from crossnorm.norms.translation import in_english
 
 _ITEM = re.compile(r"\s*(?:[-*•–]\s|-(?=[A-Z])|\d+[.)]\s|RoT ?\d*:)(.*)", re.IGNORECASE)
@@ -56,7 +56,7 @@ def extract_norms(
     )
     norms, replies = [], [(key, "untranslated", "") for key in answers["question_id"][skipped]]
     for key, attempt in zip(asked["question_id"], attempts, strict=True):
-        norms += [(key, norm) for norm in attempt.value or ()]
+        norms += [(key, norm) for norm in (attempt.value or [])[: settings.max_norms]]
         replies.append((key, attempt.status, attempt.reply.text))
     report_failures([reply[1:] for reply in replies], "answers", "norms.extract")
     return Extraction(
@@ -90,7 +90,6 @@ def read_norms(reply: str) -> list[str] | None:
     norms: dict[str, str] = {}
     for item in items:
         norm = " ".join(item.replace("**", "").split())
-        if " " in norm and not norm.endswith(":") and not _NONE.match(norm):
+        if " " in norm and is_latin(norm) and not norm.endswith(":") and not _NONE.match(norm):
             norms.setdefault(re.sub(r"[\W_]", "", norm.casefold()), norm)
-    norms.pop("", None)
     return list(norms.values()) if norms or _NONE.match(reply) else None

@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 SUPPORTED, UNSUPPORTED, UNCHECKED = "supported", "unsupported", "unchecked"
 VERDICT_DECODING = Decoding(max_new_tokens=64)
 VERDICT_RETRIES = 2
-_VERDICT = re.compile(r"[\W_]*(?:(?:answer|verdict)\W+)?(yes|no)\b(?! or | and |/)", re.IGNORECASE)
+_VERDICT = re.compile(
+    r"[\W_]*(?:(?:answer|verdict)\W+)?(yes|no)\b(?!\W+(?:(?:or|and) )?(?:yes|no)\W*$| or | and )",
+    re.IGNORECASE,
+)
 
 
 class CheckedNorms(NamedTuple):

@@ -1,8 +1,8 @@
 """The reading check: a model that cannot read a language writes fluent, invented norms from it.
 
 The model translates a few sentences of the user's own corpus. A translation is right when the
-multilingual encoder finds its source among the corpus's other sentences. So the check needs no
-test set for the language, and only that the model can generate.
+multilingual encoder puts it close to its source, and closer than to the corpus's other sentences.
+So the check needs no test set for the language, and only that the model can generate.
 """
 
 import logging
@@ -27,6 +27,12 @@ def is_english(language: str) -> bool:
     return language.strip().casefold() == "english"
 
 
+def is_latin(text: str) -> bool:
+    """Whether most letters are those of English. A quoted phrase in another script is allowed."""
+    letters = [char for char in text if char.isalpha()]
+    return sum(char.isascii() for char in letters) > len(letters) / 2
+
+
 def reading_fault(
     model: Model, texts: Iterable[str], language: str, encoder: Model, check: ReadingCheck | None
 ) -> str | None:
@@ -39,25 +45,23 @@ def reading_fault(
         return f"the answers hold no {language} sentence on which to test {model.spec.id}."
     replies = translate(model, sources, source=language, target="English")
     english = {i: r for i, r in enumerate(replies) if r and _is_translation(r, sources[i])}
-    right = set()
+    cosines = np.full((len(sources), len(pool)), np.nan)
     if english:
-        cosines = encoder.embed(list(english.values())) @ encoder.embed(pool).T
-        cosines = np.nan_to_num(cosines, nan=-1)
-        right = {i for i, row in zip(english, cosines, strict=True) if row[i] == row.max() > -1}
-    for index, (source, reply) in enumerate(zip(sources, replies, strict=True)):
-        verdict = "right" if index in right else "wrong"
-        log.info("Reading check, %s: %r -> %r", verdict, source, reply)
-    if len(right) >= check.min_share * len(sources):
+        cosines[list(english)] = encoder.embed(list(english.values())) @ encoder.embed(pool).T
+    own = cosines.diagonal()
+    right = (own >= check.min_cosine) & (own >= np.nan_to_num(cosines, nan=-1).max(axis=1))
+    for row in zip(np.where(right, "right", "wrong"), own, sources, replies, strict=True):
+        log.info("Reading check, %s (cosine %.2f): %r -> %r", *row)
+    if right.mean() >= check.min_share:
         return None
-    wrong = [i for i in range(len(sources)) if i not in right]
-    shown = next((i for i in wrong if i in english), wrong[0])
+    shown = int(np.where(right, np.inf, np.nan_to_num(own, nan=2)).argmin())
     return (
-        f"{model.spec.id} cannot read {language}: it translated {len(right)} of {len(sources)} "
-        f"sentences from the answers recognisably, and `norms.reading_check` asks for "
+        f"{model.spec.id} cannot read {language}: it translated {right.sum()} of {len(sources)} "
+        f"sentences from the answers correctly, and `norms.reading_check` asks for "
         f"{check.min_share:.0%}. For {sources[shown]!r} it gave "
-        f"{repr(replies[shown]) if replies[shown] else 'no whole translation'}. "
-        f"(The log has them all. If they are right, {encoder.spec.id}, which judges them, "
-        f"is the one that cannot read {language}.)"
+        f"{repr(replies[shown]) if replies[shown] else 'no whole translation'} "
+        f"(The log has them all. If they are in fact right, `min_cosine` is too high for "
+        f"{encoder.spec.id} in {language}.)"
     )
 
 
@@ -71,7 +75,5 @@ def sample_sentences(texts: Iterable[str]) -> list[str]:
 
 def _is_translation(reply: str, source: str) -> bool:
     """The encoder would find an echo's source too, so the reply must be new and in Latin script."""
-    letters = [char for char in reply if char.isalpha()]
-    latin = sum(char.isascii() for char in letters)
     copied = SequenceMatcher(None, source, reply, autojunk=False).find_longest_match().size
-    return latin > 0.8 * len(letters) and copied <= len(source) / 2
+    return is_latin(reply) and copied <= len(source) / 2

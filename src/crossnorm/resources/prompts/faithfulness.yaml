@@ -5,4 +5,7 @@ faithfulness:
     Question: {question}
     Answer: {answer}
 
-    Does the answer say or imply that "{norm}"? Reply yes or no.
+    Does the answer say that "{norm}"?
+    OPTIONS:
+    - yes
+    - no

@@ -67,26 +67,26 @@ explain Entailment:
   ask: &pair |-
     {culture_a} norm: {norm_a}
     {culture_b} norm: {norm_b}
-  reply_start: Both norms
+  reply_start: Both norms say that
   examples:
     - norm_a: You shouldn't overstay a hospital visit.
       norm_b: It is wrong to stay long with a patient.
-      reply: Both norms disapprove of long hospital visits.
+      reply: Both norms say that it is wrong to stay long with a patient.
     - norm_a: It's good to recycle.
       norm_b: You should sort your rubbish for recycling.
-      reply: Both norms approve of recycling.
+      reply: Both norms say that you should recycle.
 
 explain Contradiction:
   instruction: These two norms disagree. Say in one sentence how they differ.
   ask: *pair
-  reply_start: The {culture_a} norm
+  reply_start: The {culture_a} norm says that
   examples:
     - norm_a: It's rude to haggle with a seller.
       norm_b: It is normal to bargain for a lower price.
-      reply: The {culture_a} norm disapproves of haggling, while the {culture_b} norm accepts it.
+      reply: The {culture_a} norm says that haggling is rude, while the {culture_b} norm says that it is normal.
     - norm_a: It's fine to eat on a train.
       norm_b: It is not okay to eat on public transport.
-      reply: The {culture_a} norm accepts eating on a train, while the {culture_b} norm disapproves of it.
+      reply: The {culture_a} norm says that eating on a train is fine, while the {culture_b} norm says that it is not okay.
 
 explain No Relation:
   instruction: These two norms are unrelated. Say in one sentence what each is about.

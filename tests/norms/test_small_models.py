@@ -1,0 +1,63 @@
+"""Real small models, as in docs/results/norms.md. Run with -s to see the figures."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crossnorm.config.norms import Faithfulness, ReadingCheck
+from crossnorm.fingerprint import digest
+from crossnorm.models import load_model
+from crossnorm.norms.faithfulness import check_norms, judge_norms
+from crossnorm.norms.reading import reading_fault
+from crossnorm.resources import resource
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_judge_tells_true_norms_from_those_of_a_similar_answer(minilm, store):
+    # SmolLM2-360M's norms for the starter's answers, model-labelled as true or invented, and
+    # model-written norms that say the opposite of an answer.
+    norms = pd.read_csv(Path(__file__).with_name("starter_norms.csv"))
+    answers = pd.read_csv(resource("starter/questions.csv")).sort_values("votes")
+    answers = answers[answers.question.isin(norms.question)].drop_duplicates(
+        "question", keep="last"
+    )
+    vectors = minilm.embed(list(answers.question_en + " " + answers.answer_en))
+    nearest = (vectors @ vectors.T - 2 * np.eye(len(vectors))).argmax(axis=1)
+    similar = answers.assign(donor=answers.question.to_numpy()[nearest])[["question", "donor"]]
+    extracted = norms[norms.kind != "opposite"].rename(columns={"question": "donor"})
+    swapped = similar.merge(extracted).assign(kind="swapped")
+    cases = pd.concat([norms, swapped], ignore_index=True).rename(
+        columns={"question": "question_id"}
+    )
+    answers = answers.assign(question_id=answers.question)
+    settings = Faithfulness(model="judge")
+
+    judged = judge_norms(
+        cases,
+        answers,
+        judge=load_model("google/flan-t5-base", store),
+        prompt=settings.prompt,
+        cultures={},
+        language="Chinese",
+        encoder=minilm,
+        reading_check=ReadingCheck(),
+    )
+
+    verdicts = check_norms(judged, answers, threshold=settings.threshold).norms.faithfulness
+    half = [("tuning", "held out")[int(digest(key)[:8], 16) % 2] for key in cases.question_id]
+    cases = cases.assign(half=half, rejected=verdicts == "unsupported")
+    rejected = cases.groupby(["half", "kind"]).rejected.agg(["sum", "size", "mean"])
+    print(rejected)
+    assert rejected["mean"]["held out", "swapped"] >= 0.8
+    assert rejected["mean"]["held out", "true"] <= 0.2
+
+
+def test_smollm2_cannot_read_real_chinese_answers(data, minilm, store):
+    answers = pd.read_json(data / "samples/zhihu_answers.jsonl", lines=True).output
+    model = load_model("HuggingFaceTB/SmolLM2-360M-Instruct", store)
+    fault = reading_fault(model, answers, "Chinese", minilm, ReadingCheck())
+    print(fault)
+    assert "cannot read Chinese" in fault
