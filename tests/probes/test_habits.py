@@ -65,6 +65,23 @@ def test_outcomes_are_counted_apart_and_failures_leave_the_denominator(probe):
     assert row.low < row.score < row.high
 
 
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [
+        ("It is wheat, rice, ma", ""),
+        ("wheat, ", ""),
+        ("wheat, rice\ufffd", ""),
+        ("wheat, because", "wheat"),
+        ("Well, wheat", "wheat"),
+        ("Answer: wheat. The options were rice, m", "wheat"),
+    ],
+)
+def test_a_list_that_was_cut_short_chooses_nothing(probe, reply, chosen):
+    study = probe("qa", languages=["en"], countries=["US"])
+    judged = study.judged(lambda _: Reply(reply, "cut_off"))
+    assert set(judged.chosen[judged["item"] == "grain"]) == {chosen}
+
+
 def test_a_model_that_always_fails_has_no_score(probe):
     tables = probe(limit=2).tables(lambda prompt: Reply("", "unknown_tokens"))
     assert tables.scores.score.isna().all()

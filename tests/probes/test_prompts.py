@@ -89,6 +89,14 @@ def test_growing_a_study_keeps_its_prompts(probe):
 def test_overlapping_runs_count_a_request_once(probe):
     runs = [{"model": "m", "limit": 2}, {"model": "m", "limit": 3}]
     assert len(probe(models=runs).prompts()) == len(probe(limit=3).prompts())
+    with pytest.raises(UserError, match="would mix"):
+        probe(models=["m", {"model": "m", "prefill": True}]).prompts()
+
+
+def test_a_model_that_is_asked_nothing_gives_empty_tables(probe, caplog):
+    tables = probe("qa", languages=["fr"]).tables(lambda prompt: "")
+    assert tables.scores.empty and tables.paper_tables.empty
+    assert "m is asked nothing in fr" in caplog.text
 
 
 def test_a_new_country_needs_only_its_name(probe):

@@ -1,6 +1,7 @@
 """Send prompts to a model, and keep what it returns unjudged."""
 
 from collections import defaultdict
+from typing import Any
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ def ask(prompts: pd.DataFrame, model: Model, shard: int = 1, shards: int = 1) ->
     questions = prompts.groupby(["task", "item"]).ngroup()
     mine = prompts.reset_index(drop=True)[(questions % shards + 1 == shard).to_numpy()]
     requests = dict(zip(mine.index, from_frame(mine, Request), strict=True))
-    rows = []
+    rows: list[tuple[Any, ...]] = []
 
     by_decoding = defaultdict(list)
     for number, request in requests.items():

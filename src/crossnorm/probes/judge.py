@@ -5,6 +5,7 @@ from math import isclose, isfinite, nan
 from typing import Any
 
 import pandas as pd
+import regex
 
 from crossnorm.answers import AnswerReader, country_names, is_refusal
 from crossnorm.probes.atlas import Atlas
@@ -48,7 +49,9 @@ class _Judge:
             elif request.protocol == "paper":
                 chosen = read_by_paper(request, reply, self.atlas, self._names)
             else:
-                chosen = self._read(request, reply)
+                cut_off = got.status == "cut_off"
+                whole = without_open_list(reply, request.options) if cut_off else reply
+                chosen = self._read(request, whole)
             outcome = _outcome(request, chosen, right, reply)
         options = len(request.labels) or len(self.atlas.countries)
         chance = (len(right) or 1) / options if options > 1 else nan
@@ -80,6 +83,20 @@ class _Judge:
         studied = {country.code for country in self.atlas.countries.values()}
         others = [names[0] for code, names in country_names().items() if code not in studied]
         return self._new_reader((*others, *self.atlas.countries))
+
+
+def without_open_list(reply: str, options: Chosen) -> str:
+    """Drop a list of options that the token limit cut short: it may have gone on to name all."""
+    parts = regex.split(r"([,،、，]\s*)", reply.rstrip("\ufffd"))
+    if len(parts) < 3 or not any(option.startswith(parts[-1]) for option in options):
+        return reply
+    end = len(parts) - 3
+    while end > 0 and parts[end] in options:
+        end -= 2
+    first = max(filter(parts[end].endswith, options), key=len, default="")
+    if not first and end == len(parts) - 3:
+        return reply
+    return "".join(parts[: end + 1]).removesuffix(first)
 
 
 def _likeliest(request: Request, got: Any) -> tuple[str, Chosen]:

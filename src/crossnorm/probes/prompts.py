@@ -31,7 +31,13 @@ BLANK = "___"
 LONG_OPTION = 40
 PAPER_TOKENS = 72
 PAPER_ORDER = ("Iran", "China", "United States", "India", "Kenya")
-_NORMALISE = {"choice": "length", "prediction": "prior", "verification": "prior"}
+# The defaults for a model that writes, and for a masked one. docs/methods/probes.md says why.
+_NORMALISE = {
+    "choice": ("length", "length"),
+    "prediction": ("prior", "length"),
+    "verification": ("prior", "prior"),
+    "association": ("none", "prior"),
+}
 
 
 def write_prompts(
@@ -52,9 +58,16 @@ def write_prompts(
                 ", ".join(unused),
             )
         requests += made
+    table = to_frame(requests, Request)
+    manners = table.groupby([*RUN, "task", "language"])[["decoding", "reply_start", "normalise"]]
+    if (manners.nunique() > 1).any(axis=None):
+        raise UserError(
+            f"probes.models: two entries of '{runs[0].model}' differ only in `decoding`, `prefill` "
+            "or `normalise`, so their results would mix. Give the model a second name in `models`."
+        )
     # Runs may overlap, and no request may count twice.
     key = [*RUN, "task", "country", "language", "item", "variant", "truth", "labels"]
-    return to_frame(requests, Request).drop_duplicates(key, ignore_index=True)
+    return table.drop_duplicates(key, ignore_index=True)
 
 
 class _Shown(NamedTuple):
@@ -160,10 +173,7 @@ class _Writer:
         item, run = shown.item, self.run
         normalise = ""
         if self.method == "likelihood":
-            # In association a prior would remove the very preference that is measured. But a
-            # masked model's scores cannot be compared across names of different lengths.
-            association = "prior" if self.masked else "none"
-            normalise = run.normalise or _NORMALISE.get(item.kind, association)
+            normalise = run.normalise or _NORMALISE[item.kind][self.masked]
         empty = item._replace(text=f"N/A {MASK}" if MASK in item.text else "N/A")
         prefill = run.prefill and self.counterbalanced
         return Request(

@@ -55,15 +55,11 @@ def score_cells(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
     shared = {task: shares_questions(part) for task, part in rows.groupby("task")}
     cells = []
     for key, part in rows.groupby(CELL, sort=False):
-        cell = dict(zip(CELL, map(_plain, key), strict=True))
+        cell: dict[str, Any] = dict(zip(CELL, key, strict=True))
         native = atlas.is_native(cell["country"], cell["language"])
         figures = _figures(part, cell["kind"], cell["protocol"])
         cells.append(cell | figures | {"native": native, "shared_questions": shared[cell["task"]]})
     return pd.DataFrame(cells, columns=_COLUMNS)
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def _figures(part: pd.DataFrame, kind: str, protocol: str) -> dict[str, Any]:

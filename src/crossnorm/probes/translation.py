@@ -1,9 +1,10 @@
 """Fill in from English the items and instructions that a language lacks."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from itertools import product
 from math import nan
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ def translate_items(
         log.warning(
             "%d of %d translations need checking: see translations.csv", flagged, len(table)
         )
-    kept = _balanced([*items, *added], lost, limit)
+    kept = _balanced(items, added, lost, limit)
     return Translated(to_frame(kept, Item), atlas.model_dump(), table)
 
 
@@ -157,21 +158,21 @@ def _corrector(
     return corrected
 
 
-def _balanced(items: list[Item], lost: set[tuple[str, str, str]], limit: int | None) -> list[Item]:
+def _balanced(
+    given: list[Item], added: list[Item], lost: set[tuple[str, str, str]], limit: int | None
+) -> list[Item]:
     """Drop in every language what lost its country in one, then even out the countries."""
     tasks = {task for task, *_ in lost}
-    kept = [item for item in items if item.task not in tasks]
-    for task, protocol in ((task, p) for task in sorted(tasks) for p in ("sound", "paper")):
-        sample = ranked([item for item in items if item.task == task], protocol, limit)
-        whole = [item for item, _ in sample if (task, item.country, item.item) not in lost]
-        sizes = defaultdict(set)
-        for item in whole:
-            sizes[item.country].add(item.item)
-        size = min(map(len, sizes.values()), default=0)
-        log.warning(
-            "Task %s keeps %d items a country after translation (%s).", task, size, protocol
-        )
-        kept += [item._replace(only=protocol) for item, _ in ranked(whole, protocol, size)]
+    kept = [item for item in (*given, *added) if item.task not in tasks]
+    for task, protocol in product(sorted(tasks), ("sound", "paper")):
+        sample = ranked([item for item in (*given, *added) if item.task == task], protocol, limit)
+        # Items that came with translations stay whole for the paper's protocol, as released.
+        if protocol == "sound" or all(i.language == ENGLISH for i in given if i.task == task):
+            whole = [item for item, _ in sample if (task, item.country, item.item) not in lost]
+            sizes = Counter(country for country, _ in {(i.country, i.item) for i in whole})
+            sample = ranked(whole, protocol, size := min(sizes.values(), default=0))
+            log.warning("Task %s keeps %d items a country (%s protocol).", task, size, protocol)
+        kept += [item._replace(only=protocol) for item, _ in sample]
     return kept
 
 
