@@ -2,6 +2,7 @@ import csv
 import io
 from collections import Counter
 
+import pytest
 from workflow.tiny_study import PLACES, Project, place_in, tiny_config, write_csv
 
 from crossnorm.resources import resource
@@ -72,6 +73,7 @@ def worst_bill(requests):
     return bill
 
 
+@pytest.mark.slow
 def test_the_estimate_bounds_every_step_before_during_and_after_a_run(server, tmp_path):
     project = costly_study(server, tmp_path)
     before = estimate(project)

@@ -209,7 +209,7 @@ class Project:
     def tables(self):
         """Every table that people read, by its path."""
         found = self.results.rglob("*.csv")
-        return {str(path.relative_to(self.results)): path.read_text() for path in found}
+        return {str(path.relative_to(self.results)): path.read_text("utf-8-sig") for path in found}
 
 
 def jobs(printed):
