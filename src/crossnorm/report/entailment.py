@@ -79,6 +79,11 @@ def _finding(study: Study, dataset: str, systems: pd.DataFrame) -> Finding:
     rivals = [*others["system"][:1], *others["system"][others["kind"] == "majority"]]
     for rival in dict.fromkeys(rivals):
         text += _lead(study.table("entailment/comparisons"), best["system"], rival)
+    if best["kind"] == "file" and len(ours := others[others["kind"] != "file"]):
+        top = ours.iloc[0]
+        text += (
+            f" Of the systems run here, {top['system']} is highest: {_estimate(top, 'f1_at_0')}."
+        )
     published = study.table("entailment/published")
     if best["paper_test_set"] and len(published):
         top = published.sort_values("f1_at_0").iloc[-1]

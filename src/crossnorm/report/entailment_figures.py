@@ -63,6 +63,8 @@ def confusion(counts: pd.DataFrame) -> Figure:
     caption = (
         "Counts of test pairs, coloured by their share of the row. Click a count for its pairs."
     )
+    if unreadable:
+        caption += " None is a reply with no readable label."
     return Figure("entailment_confusion", "Confusion matrices", caption, drawing)
 
 
