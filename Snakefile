@@ -1,4 +1,4 @@
-"""crossnorm: the table of contents of the workflow. See docs/architecture.md."""
+# The workflow's table of contents. See docs/architecture.md.
 
 
 include: "rules/common.smk"
@@ -20,6 +20,8 @@ rule report:
     """Everything that the config asks for, and one page that shows it."""
     input:
         f"{OUT}/report.html",
+        rules.record_provenance.input.results,
+        rules.record_provenance.output,
     default_target: True
     localrule: True
 

@@ -56,7 +56,7 @@ if CONFIG.entailment:
     rule score_explanations:
         """Score every system's explanations against the references."""
         input:
-            predictions=predictions_of(CONFIG.entailment.systems),
+            predictions=predictions_of(sorted(CONFIG.entailment.systems)),
         output:
             **tables(rows="entailment/explanation_scores"),
         log:
@@ -71,7 +71,7 @@ if CONFIG.entailment:
         params:
             **step(
                 "entailment.metrics.explanations:score_explanations",
-                systems=list(CONFIG.entailment.systems),
+                systems=sorted(CONFIG.entailment.systems),
                 scorer=SCORING.explanation_scorer,
                 protocol=SCORING.protocol,
             ),

@@ -129,5 +129,5 @@ class Scoring(Settings):
                 entailment.tested_on(name),
                 name in shown or getattr(system, "task", None) == "label_given_explanation",
             )
-            for name, system in entailment.systems.items()
+            for name, system in sorted(entailment.systems.items())
         ]
