@@ -1,7 +1,6 @@
 """Label pairs from frozen models' features, and have a fine-tuned model explain the label."""
 
 import logging
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +13,11 @@ from crossnorm.entailment.ensemble import FOLDS, fit_and_predict
 from crossnorm.entailment.kernels import dense_kernel, features, wording_kernel
 from crossnorm.entailment.predictions import prediction_table, rows_to_test
 from crossnorm.errors import UserError
-from crossnorm.labels import LABELS
 from crossnorm.models import load_model
 from crossnorm.store import Store
 
 log = logging.getLogger(__name__)
-MOST_ROWS = 12_000
+MOST_ROWS = 10_000
 """A kernel grows with the square of the rows."""
 
 
@@ -42,14 +40,10 @@ class Classifier(Settings):
         if left_out := len(taught) - len(labels):
             log.warning("Left out %d training row(s) that a model cannot read whole.", left_out)
             _check_size(labels)
-
-        def kernels() -> Iterator[tuple[str, np.ndarray]]:
-            for name, block in blocks.items():
-                yield name, dense_kernel(name, block[readable], len(labels))
-            yield "wording", wording_kernel(rows[readable], self.norms, len(labels))
-
-        chances, tried = fit_and_predict(kernels(), labels.to_numpy())
-        chances = chances.reindex(columns=LABELS, fill_value=0.0)
+        known = len(labels)
+        kernels = {name: dense_kernel(name, b[readable], known) for name, b in blocks.items()}
+        kernels["wording"] = wording_kernel(rows[readable], self.norms, known)
+        chances, tried = fit_and_predict(kernels, labels.to_numpy())
         chances.index = pairs.index[readable[len(taught) :]]
         labelled = chances.rename(columns=lambda label: "p_" + label.lower().replace(" ", "_"))
         labelled = labelled.assign(y_pred=chances.idxmax(axis="columns").astype("str"), note="")

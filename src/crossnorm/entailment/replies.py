@@ -10,7 +10,8 @@ from crossnorm.labels import CONTRADICTION, ENTAILMENT, LABELS, NO_RELATION, can
 
 _LABEL = r"(?:entailment|contradiction|no[\s_-]?relation|neutral)\b"
 _LEADING_LABEL = re.compile(
-    rf"\W*(?:(?:answer|label|relation)\W+)?({_LABEL})(?!\W*(?:or\W+|and\W+)?{_LABEL}\W*(?:$|or\b))"
+    rf"\W*(?:(?:answer|label|relation)\W+)?({_LABEL})"
+    rf"(?![^\w.\n]*(?:(?:or|and)\W+)?{_LABEL})"  # a list of labels chooses none
     r"(?:[\s.,:;*\"'\u2013\u2014-]+|$)(.*)",
     re.IGNORECASE | re.DOTALL,
 )
