@@ -34,9 +34,9 @@ ROWS = [
 
 
 def bilingual_model(prompt):
-    row = next(row for row in ROWS if row[1] in prompt or row[3] in prompt)
+    row = next(row for row in ROWS if any(text in prompt for text in row[1:5]))
     if prompt.startswith("Translate this Spanish"):
-        return row[4]
+        return row[4] if row[3] in prompt else row[0]
     if "OPTIONS" in prompt:
         return "yes"
     if prompt.startswith("Question"):
@@ -63,6 +63,7 @@ def test_a_german_and_mexican_study_runs_to_its_dataset(study, server, minilm):
                 "language": "Spanish",
             },
             "align": {"model": "encoder"},
+            "translator": "large",
             "extract": {"model": "large"},
             "faithfulness": {"model": "large"},
             "relate": {"model": "large"},
@@ -76,6 +77,7 @@ def test_a_german_and_mexican_study_runs_to_its_dataset(study, server, minilm):
         (row[1], row[4], row[5]) for row in ROWS
     }
     assert set(dataset.culture_a + "-" + dataset.culture_b) == {"German-Mexican"}
+    assert f"Question: {ROWS[0][0]}\nAnswer: {ROWS[0][4]}" in server.prompts
     sent = json.dumps(server.requests)
     assert all(word in sent for word in ("German norm", "Mexican norm", "Spanish"))
     assert not any(word in sent for word in ("US ", "American", "Chinese"))

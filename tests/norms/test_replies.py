@@ -91,7 +91,8 @@ def test_words_in_the_reasoning_never_decide(label, number, words):
 
 
 def test_a_refusal_is_no_explanation():
-    assert read_explanation("I'm sorry, but I cannot help with that request.") is None
+    assert read_explanation("I'm sorry, but I cannot compare these norms.") is None
+    assert read_explanation("The South Korean norm is", "The South Korean norm is") is None
     assert read_explanation("Explanation: Both say that it is rude.\nMore") == (
         "Both say that it is rude."
     )

@@ -99,10 +99,12 @@ def explanation_prompts(
     return [templates[label](norm_a=a, norm_b=b) for a, b, label in labelled]
 
 
-def read_explanation(reply: str) -> str | None:
-    """The first line, if it speaks of the norms, as a refusal or a bare label does not."""
+def read_explanation(reply: str, reply_start: str = "") -> str | None:
+    """The first line, unless it is a refusal, a bare label or only the words that it was given."""
     line = re.sub(r"^\W*Explanation:\W*", "", reply.strip().partition("\n")[0]).strip()
-    return line if len(line.split()) > 5 and re.search(r"\b(norms?|both)\b", line, re.I) else None
+    own_words = len(line.removeprefix(reply_start).split())
+    on_topic = re.search(r"\b(norms?|both)\b", line, re.IGNORECASE)
+    return line if own_words > 1 and on_topic and not re.match(r"I\b|Sorry", line) else None
 
 
 def _decide_in_steps(
@@ -151,10 +153,11 @@ def _explain(
         if decision and not decision.explanation
     }
     labelled = [(cases[i].norm_a, b, decision.label) for i, (decision, b) in wanting.items()]
+    prompts = explanation_prompts(labelled, settings.prompt, cultures)
     attempts = ask(
         model,
-        explanation_prompts(labelled, settings.prompt, cultures),
-        lambda _, text: read_explanation(text),
+        prompts,
+        lambda index, text: read_explanation(text, prompts[index].reply_start),
         settings.decoding,
         settings.retries,
     )
