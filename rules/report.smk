@@ -1,9 +1,11 @@
-"""Needs: every part's tables. Gives: report.html, and its figures and tables as files."""
+# Needs: every part's tables. Gives: report.html, and its figures and tables as files.
 
 from crossnorm.config.base import DatasetName, find
 
 SHOWN = {path for paths in PUBLISHED.values() for path in paths if path.endswith(".parquet")}
-SHOWN |= {labelled_pairs(name) for _, name in find(DatasetName, [CONFIG.entailment, CONFIG.analysis])}
+SHOWN |= {
+    labelled_pairs(name) for _, name in find(DatasetName, [CONFIG.entailment, CONFIG.analysis])
+}
 
 
 rule build_report:
