@@ -51,7 +51,7 @@ class Dataset(Settings):
     """Draws the splits."""
     reviewed_only: bool = False
     """Leave out the pairs that no person has reviewed."""
-    license: str = Field("unknown", pattern=r"^[\w.-]+$")
+    license: str = Field(default="unknown", pattern=r"^[\w.-]+$")
     """The licence that the data card names, such as `cc-by-sa-4.0`."""
 
     @field_validator("shares")
