@@ -107,7 +107,7 @@ def test_findings_state_the_planted_habits_with_their_uncertainty(study):
     assert "90 points lower on Iran than on the other countries (95% CI" in findings
     assert "Most chosen: China in English" in findings
     assert "Unreviewed labels" in findings
-    assert "planted (fake-model)" in findings
+    assert "fake-model" in findings
     assert "GPT-4" not in html, "published figures belong only beside the papers' data"
 
 

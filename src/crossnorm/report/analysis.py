@@ -59,7 +59,8 @@ def _forest(title: str, effects: pd.DataFrame, link: str) -> Figure:
     estimates = effects.rename(columns={"effect": "estimate", "finding": "significant"})
     plots.forest(axes, estimates, range(len(effects)))
     plots.row_labels(axes, list(map(_row_label, effects["label"], effects["words"])))
-    axes.set_xlabel("Change in the chance of contradiction (points)")
+    axes.xaxis.set_major_formatter(lambda points, _: number(points / 100, 2))
+    axes.set_xlabel("Change in the probability of contradiction")
     plots.legend(drawing)
     first = effects.iloc[0]
     caption = (
@@ -76,9 +77,9 @@ def _table(title: str, effects: pd.DataFrame) -> Table:
     frame = pd.DataFrame(
         {
             "Topic": effects["label"],
-            "Effect": with_intervals(effects, "effect"),
+            "Effect": with_intervals(effects, "effect", scale=1, digits=2),
             "Corrected p": effects["p_adjusted"].map(p_value),
-            "Detectable": [number(100 * effect) for effect in effects["detectable"]],
+            "Detectable": [number(effect, 2) for effect in effects["detectable"]],
             "Refits": effects["refits"],
             "Topic recurs": effects["topic_recurs"],
             "Finding recurs": effects["finding_recurs"],
@@ -87,7 +88,7 @@ def _table(title: str, effects: pd.DataFrame) -> Table:
         }
     )
     caption = (
-        "Effects in points, with 95% intervals. Refits use other seeds. Plain r and p are the "
+        "Changes in probability, with 95% intervals. Refits use other seeds. Plain r and p are the "
         "method of CH-Wang et al. 2023 run on these data, for comparison only: it treats pairs "
         "as independent and does not correct for multiple tests."
     )

@@ -34,7 +34,7 @@ def macro_f1(scores: pd.DataFrame, published: pd.DataFrame) -> Figure:
         caption += " Published figures are for SocNormNLI's 768 test pairs, and have no interval."
         plots.legend(drawing)
     plots.row_labels(axes, labels)
-    axes.set(xlim=(0, 101), xlabel="Macro-F1")
+    axes.set(xlim=(-1, 101), xlabel="Macro-F1")
     return Figure("entailment_f1", "Macro-F1 of each system", caption, drawing, _ALL_ROWS)
 
 

@@ -20,7 +20,9 @@ _COLLECTIONS = {
 def made_from(study: Study) -> dict[str, str]:
     """A line on the data and a line on the models, for the top of the page."""
     data = dict.fromkeys(map(_collection, study.record["data"]))
-    models = [f"{name} ({spec['id']})" for name, spec in study.record["models"].items()]
+    models = dict.fromkeys(
+        spec["id"].rpartition("/")[2] for spec in study.record["models"].values()
+    )
     return {"Data": sentence_case(listing(filter(None, data))), "Models": listing(models)}
 
 

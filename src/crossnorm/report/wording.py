@@ -9,10 +9,10 @@ from babel import Locale
 MISSING = "n/a"
 
 
-def number(value: float, digits: int = 1, *, signed: bool = False) -> str:
+def number(value: float, digits: int = 1) -> str:
     if pd.isna(value):
         return MISSING
-    return f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
+    return f"{value:z.{digits}f}".replace("-", "−")
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -31,13 +31,18 @@ def share_text(share: float, low: float, high: float) -> str:
 
 
 def with_intervals(
-    frame: pd.DataFrame, value: str, low: str = "low", high: str = "high", *, scale: float = 100
+    frame: pd.DataFrame,
+    value: str,
+    low: str = "low",
+    high: str = "high",
+    *,
+    scale: float = 100,
+    digits: int = 1,
 ) -> list[str]:
     """For a table's column: "1.5 [1.0, 2.0]"."""
-    return [
-        number(middle) + ("" if pd.isna(left) else f" [{number(left)}, {number(right)}]")
-        for middle, left, right in scale * frame[[value, low, high]].to_numpy(dtype=float)
-    ]
+    rows = scale * frame[[value, low, high]].to_numpy(dtype=float)
+    texts = ([number(figure, digits) for figure in row] for row in rows)
+    return [mid if left == MISSING else f"{mid} [{left}, {right}]" for mid, left, right in texts]
 
 
 def p_value(p: float) -> str:
