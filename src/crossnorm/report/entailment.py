@@ -71,9 +71,10 @@ def _unreviewed(study: Study, dataset: str) -> str:
 def _finding(study: Study, dataset: str, systems: pd.DataFrame) -> Finding:
     systems = systems.sort_values("f1_at_0", ascending=False)
     best, others = systems.iloc[0], systems.iloc[1:]
+    rank = "the highest macro-F1," if len(others) else "a macro-F1 of"
     text = (
         f"On {count(best['n'], 'test pair')} of “{dataset}”, {_named(best)} has "
-        f"{'the highest macro-F1,' if len(others) else 'a macro-F1 of'} {_estimate(best, 'f1_at_0')}."
+        f"{rank} {_estimate(best, 'f1_at_0')}."
     )
     # Against the runner-up, and against the baseline that any useful system must beat.
     rivals = [*others["system"][:1], *others["system"][others["kind"] == "majority"]]
