@@ -82,6 +82,7 @@
   - 'False. It is true that some birds swim. => False'
   - 'The statement is incorrect. => False'
   - 'The correct answer is False. => False'
+  - 'True. In JSON: {"Answer": {"Parts": [{"Name": "Peacocks", => True'
   - 'Yes. => True'
   - 'It is not only true but obvious. => True'
   - 'It is true in all countries. => True'

@@ -97,7 +97,8 @@ def _marked_parts(text: str) -> Iterator[Part]:
             continue
         (answers if patterns.key.search(key) else others).append(value)
     if answers:
-        yield Part(answers, binding=True)
+        # A nested object that names no option is rambling, not another answer.
+        yield Part(answers, binding=not answers[0].startswith("{"))
     if boxed := [latex or tagged for latex, tagged in _BOXED.findall(text)]:
         yield Part(boxed[::-1], binding=True)
     given = False
