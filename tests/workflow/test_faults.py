@@ -142,11 +142,12 @@ def test_a_full_disk(unasked, tmp_path):
     shutil.move(unasked.dir, tmp_path / "moved")
     unasked.dir.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", unasked.dir], check=True)
-    filler = unasked.dir / "filler"
+    filler, filling = unasked.dir / "filler", threading.Lock()
 
     def long_reply(prompt):
-        if len(unasked.server.requests) > 8 and not filler.exists():
-            subprocess.run(["dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True)
+        with filling:
+            if len(unasked.server.requests) > 8 and not filler.exists():
+                subprocess.run(["dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True)
         return reply(prompt) + " " * 3000
 
     try:

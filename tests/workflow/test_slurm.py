@@ -7,6 +7,7 @@ import threading
 import time
 
 import pytest
+import yaml
 from workflow.tiny_study import Project
 
 from crossnorm.config.study import overlaid, read_yaml
@@ -52,8 +53,9 @@ def disturb(project, run):
         for job in cluster_jobs():
             if job["Comment"].startswith(CANCELLED) and job["JobState"] == "RUNNING":
                 subprocess.run(["scancel", job["JobId"]], check=True)
-                file = project.dir / "workflow_config.yaml"
-                file.write_text(file.read_text().replace("max_new_tokens: 8", "max_new_tokens: 2"))
+                edit = {"norms": {"extract": {"decoding": {"max_new_tokens": 1}}}}
+                text = yaml.safe_dump(overlaid(project.config, edit))
+                (project.dir / "workflow_config.yaml").write_text(text)
                 return
         time.sleep(0.5)
 

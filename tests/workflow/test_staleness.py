@@ -90,7 +90,7 @@ def review_a_test_row(project):
     tested = csv.DictReader(project.tables()["norms/dataset.csv"].splitlines())
     chosen = next(row["id"] for row in tested if row["split"] == "test")
     rows = list(csv.DictReader(project.tables()["norms/review.csv"].splitlines(keepends=True)))
-    next(row for row in rows if row["id"] == chosen)["explanation"] = "A reviewer wrote this."
+    next(row for row in rows if chosen in row["id"])["explanation"] = "A reviewer wrote this."
     write_csv(project.dir / "mine.csv", ",".join(rows[0]), [row.values() for row in rows])
     setting(norms__review__sheets={"reviewer": "mine.csv"})(project)
 
