@@ -1,4 +1,4 @@
-"""Needs: the network. Gives: every model and public file that the study uses, for offline nodes."""
+# Needs: the network. Gives: every model and public file that the study uses, for offline nodes.
 
 USED = recorded(CONFIG, PARTS)
 

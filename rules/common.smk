@@ -1,4 +1,4 @@
-"""The checked config, and the names that the other rule files use."""
+# The checked config, and the names that the other rule files use.
 
 from pathlib import Path
 
