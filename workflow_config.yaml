@@ -14,7 +14,7 @@ models:
 # Labelled pairs of norms. `built` names the dataset that `norms` builds.
 datasets:
   starter: {file: "bundled:starter/labelled_pairs.csv", cultures: [US, Chinese]}
-  socnormnli: {format: socnormnli} # downloaded only by `snakemake labeller_agreement`
+  socnormnli: {format: socnormnli} # for `snakemake labeller_agreement`; a plain run does not fetch it
 
 # Align two cultures' situations, draw norms from the answers, and relate them.
 norms:

@@ -1,4 +1,4 @@
-# Probe models for cultural commonsense.
+# Needs: probe items. Gives: probes/scores.csv, with the replies, effects and the paper's tables.
 # Needs the tasks' sources. Gives scores by model, task, country and language, with statistics.
 
 if CONFIG.probes:

@@ -1,4 +1,4 @@
-"""Needs: every part's outputs. Gives: provenance.json, for the study and for each part."""
+# Needs: every part's outputs. Gives: provenance.json, for the study and for each part.
 
 
 rule record_provenance:

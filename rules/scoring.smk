@@ -7,15 +7,6 @@ if CONFIG.entailment and CONFIG.entailment.scoring.scorer:
     CHECKED_SCORERS["configured"] = CONFIG.entailment.scoring.explanation_scorer
 
 
-def predictions_of(systems):
-    return [work(f"entailment/predictions/{name}.parquet") for name in systems]
-
-
-def scorer_needs(scorer):
-    large = bool(scorer and scorer.bleurt)
-    return needs(mem_mb=8000 if large else 3000, minutes=120, gpu=large)
-
-
 rule check_scorers:
     """Compare the installed BLEURT-20 and BERTScore with the authors' per-row scores."""
     input:

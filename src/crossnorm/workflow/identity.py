@@ -15,7 +15,7 @@ from crossnorm.fingerprint import code_fingerprint, digest, file_digest
 def identity(module: str, settings: Mapping[str, Any]) -> str:
     """A digest of a step's code and settings, and of the files and models that they name."""
     local = [spec for _, spec in find(LocalSpec, settings)]
-    kinds = {spec.kind for spec in [*local, *(spec for _, spec in find(HostedSpec, settings))]}
+    kinds = [spec.kind for spec in local] + [spec.kind for _, spec in find(HostedSpec, settings)]
     modules = [module, *(f"crossnorm.models.{kind}" for kind in kinds)]
     paths = {str(file): file.path for _, file in find(File, settings) if not file.fetched}
     paths |= {spec.id: Path(spec.id) for spec in local if Path(spec.id).is_dir()}
