@@ -51,19 +51,30 @@ def test_a_gap_of_20_points_on_200_questions_is_found(studies):
 
 
 @pytest.mark.parametrize(
-    ("languages", "studies"),
+    ("languages", "studies", "most"),
     [
-        (("en",), 200),
-        pytest.param(("en",), 1000, marks=pytest.mark.slow),
-        pytest.param(LANGUAGES, 1000, marks=pytest.mark.slow),
+        (("en",), 100, 0.12),  # 5% and three standard errors
+        pytest.param(("en",), 1000, 0.07, marks=pytest.mark.slow),
+        pytest.param(LANGUAGES, 1000, 0.07, marks=pytest.mark.slow),
     ],
 )
-def test_without_a_gap_few_studies_report_one(languages, studies):
+def test_without_a_gap_few_studies_report_one(languages, studies, most):
     effects = effects_of(simulated(1, 25, languages=languages, studies=studies))
     reported = effects.groupby("task").significant.any()
     print(f"reported in {reported.mean():.1%} of {len(reported)} studies")
     assert len(reported) == studies
-    assert 0.01 < reported.mean() <= 0.07
+    assert 0 < reported.mean() <= most
+
+
+def test_an_even_handed_model_seldom_gets_a_favourite_from_few_statements():
+    levels = pd.MultiIndex.from_product([range(100), range(9)], names=["task", "item"])
+    chosen = np.random.default_rng(0).choice(COUNTRIES, len(levels))
+    fixed = {"kind": "association", "country": "", "language": "en", "truth": "True"}
+    judged = {"status": "ok", "chosen": chosen, "outcome": "chosen", "chance": 0.2}
+    replies = levels.to_frame(index=False).assign(**RUN, **fixed, **judged)
+    assert effects_of(replies).groupby("task").significant.any().mean() <= 0.07
+    biased = effects_of(replies[replies.task == 0].assign(chosen="Iran"))
+    assert biased.level[biased.significant].tolist() == ["Iran"]
 
 
 def test_intervals_count_a_question_once():

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from crossnorm.probes.atlas import Atlas
 from crossnorm.probes.item import ENGLISH, NO_COUNTRY, RUN
@@ -46,12 +47,19 @@ def estimate_effects(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
         wide = means.unstack(["country", "language"])
         plain, net = wide["value"], wide["net"]
         contrasts = _contrasts(set(plain.columns), shares_questions(part), run["kind"], atlas)
-        tests = [(each, net if each.effect == "country" else plain) for each in contrasts]
-        found += [run | effect for effect in _family(tests)]
+        fits = []
+        for each in contrasts:
+            if each.effect != "country":
+                fits.append((each, *_fit(each, plain)))
+            elif run["kind"] == "association":
+                fits.append((each, *_share(each, plain)))
+            else:
+                fits.append((each, *_fit(each, net)))
+        found += [run | effect for effect in _corrected(fits)]
     alike = rows[rows.kind != "association"].groupby(_TASK[1:], sort=False)
     for key, part in alike:
         run = dict(zip(_TASK[1:], key, strict=True))
-        found += [{"model": e["level"], **run, **e} for e in _family(list(_model_pairs(part)))]
+        found += [{"model": e["level"], **run, **e} for e in _corrected(list(_model_pairs(part)))]
     return pd.DataFrame(found, columns=_COLUMNS)
 
 
@@ -96,19 +104,19 @@ def _contrasts(cells: set[Cell], shared: bool, kind: Hashable, atlas: Atlas) -> 
             yield Contrast("native vs English", f"{country} in {code}", ENGLISH, [weights])
 
 
-def _model_pairs(rows: pd.DataFrame) -> Iterator[tuple[Contrast, pd.DataFrame]]:
+def _model_pairs(rows: pd.DataFrame) -> Iterator[tuple[Contrast, Effect, int]]:
     """Each two models, on the questions and cells that both answered."""
     means = rows.groupby(["truth", "item", "country", "language", "model"])["value"].mean()
     table = means.unstack("model")
     for first, second in combinations(table.columns, 2):
         both = table[[first, second]].dropna().groupby(["truth", "item"]).mean()
         if len(both):
-            yield Contrast("model", first, second, [{first: 1.0, second: -1.0}]), both
+            contrast = Contrast("model", first, second, [{first: 1.0, second: -1.0}])
+            yield contrast, *_fit(contrast, both)
 
 
-def _family(tests: list[tuple[Contrast, pd.DataFrame]]) -> list[dict[str, Any]]:
-    fits = [_fit(contrast, table) for contrast, table in tests]
-    adjusted = adjust_p([effect.p for effect, _ in fits])
+def _corrected(fits: list[tuple[Contrast, Effect, int]]) -> list[dict[str, Any]]:
+    adjusted = adjust_p([effect.p for _, effect, _ in fits])
     count = max(1, int(np.isfinite(adjusted).sum()))
     return [
         {
@@ -119,8 +127,21 @@ def _family(tests: list[tuple[Contrast, pd.DataFrame]]) -> list[dict[str, Any]]:
             "detectable": effect.detectable(count),
             "questions": questions,
         }
-        for (contrast, _), (effect, questions), p in zip(tests, fits, adjusted, strict=True)
+        for (contrast, effect, questions), p in zip(fits, adjusted, strict=True)
     ]
+
+
+def _share(contrast: Contrast, table: pd.DataFrame) -> tuple[Effect, int]:
+    """One country's share against the others', by an exact test.
+
+    A regression would call a country that is never chosen significant, however few the replies.
+    """
+    (weights,) = contrast.blocks
+    chosen = table[max(weights, key=weights.__getitem__)].dropna()
+    n, even = len(chosen), 1 / len(weights)
+    test = binomtest(round(chosen.sum()), n, even)
+    estimate, low, high = ((s - even) / (1 - even) for s in (test.statistic, *test.proportion_ci()))
+    return Effect(estimate, (even / (1 - even) / n) ** 0.5, n - 1, low, high, test.pvalue), n
 
 
 def _fit(contrast: Contrast, table: pd.DataFrame) -> tuple[Effect, int]:
