@@ -18,12 +18,12 @@ include: "rules/cluster.smk"
 
 
 rule report:
+    default_target: True
     """Everything that the config asks for, and one page that shows it."""
     input:
         f"{OUT}/report.html",
         rules.record_provenance.input.results,
         rules.record_provenance.output,
-    default_target: True
     localrule: True
 
 

@@ -3,7 +3,6 @@
 Both sides tokenise, load the weights, take steps of 256 rows and save a checkpoint.
 """
 
-import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,6 +19,8 @@ from crossnorm.config.models import LocalSpec
 from crossnorm.entailment.fine_tune import fine_tune
 from crossnorm.entailment.prompts import questions, read_template, targets
 from crossnorm.models.hub import model_folder
+from crossnorm.sources.catalogue import public_file
+from crossnorm.sources.fetch import fetch_public
 from crossnorm.sources.pairs import read_pairs
 from crossnorm.store import Store
 
@@ -66,8 +67,10 @@ def _rate(train: Callable[..., None], pairs: pd.DataFrame, *arguments: str) -> t
 
 
 def run(scale: float) -> list[dict]:
-    file = Path(os.environ["CROSSNORM_DATA"], "SocNormNLI/data/socnli_t5/socNLI_train.json")
-    pairs = read_pairs(PairsSource(format="socnormnli", files={"train": str(file)}))
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "train.json")
+        fetch_public(public_file(None, "SocNormNLI/data/socnli_t5/socNLI_train.json"), file)
+        pairs = read_pairs(PairsSource(format="socnormnli", files={"train": str(file)}))
     count = max(MICRO_BATCH, round(len(pairs) * scale))
     pairs = pairs.sample(count, replace=scale > 1, random_state=0)
     model_folder(MODEL)
