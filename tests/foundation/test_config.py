@@ -24,7 +24,7 @@ def beside_the_starter(monkeypatch):
         ),
         ({"norms": {"align": {"threshold": "high"}}}, "norms.align.threshold: .*number.*'high'"),
         ({"norms": {"align": {"threshold": True}}}, "'threshold' needs a number"),
-        ({"probes": {"models": ["smollm-136m"]}}, r"probes.models\[0\].*mean 'smollm-135m'"),
+        ({"probes": {"models": ["smolm-135m"]}}, r"probes.models\[0\].*mean 'smollm-135m'"),
         ({"models": {"minilm": {"precison": "bf16"}}}, "models.minilm: unknown.*'precision'"),
         ({"models": {"new": {"kind": "causal"}}}, "models.new.id: this key is required"),
         ({"norms": {"situations": {"file": "READM.md"}}}, "norms.situations.file: .*'README.md'"),

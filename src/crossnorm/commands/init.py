@@ -14,6 +14,12 @@ from crossnorm.workflow import SNAKEFILE
 
 
 include: SNAKEFILE
+
+
+rule all:
+    input:
+        rules.report.input,
+    default_target: True
 """
 COPIED = ("workflow_config.yaml", "profiles/default/config.yaml", "profiles/slurm/config.yaml")
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_origin
+from typing import Annotated, Any, ClassVar, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from pydantic_core import CoreSchema, core_schema
@@ -28,10 +28,21 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+    shorthand: ClassVar[str | None] = None
+    """The key that a plain string in place of these settings stands for."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+        described = handler(schema)
+        if cls.shorthand:
+            handler.resolve_ref_schema(described)["type"] = ["object", "string"]
+        return dict(described)
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
+        if cls.shorthand and isinstance(given, str | Path):
+            return {cls.shorthand: str(given)}
         if not isinstance(given, Mapping):
             return given
         checked = dict(given)
@@ -107,6 +118,8 @@ class File(_Text):
 class Source(Settings):
     """A table. A plain string stands for `{file: ...}`."""
 
+    shorthand = "file"
+
     file: File
     """A path, `bundled:NAME`, `public:NAME` or `hub:OWNER/NAME?config=..&split=..&revision=..`."""
     columns: dict[str, str] = {}
@@ -115,17 +128,6 @@ class Source(Settings):
     """The text encoding, such as `gb18030` or `cp1252`."""
     sheet: str | None = None
     """The worksheet of an xlsx file, or the member of a zip archive."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_string(cls, given: Any) -> Any:
-        return {"file": str(given)} if isinstance(given, str | Path) else given
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: Any) -> dict[str, Any]:
-        described = handler(schema)
-        handler.resolve_ref_schema(described)["type"] = ["object", "string"]
-        return dict(described)
 
     @field_validator("encoding")
     @classmethod

@@ -114,6 +114,8 @@ class Design(Settings):
 class Run(Design):
     """A model and how it is probed. A plain name stands for `{model: ...}`."""
 
+    shorthand = "model"
+
     model: ModelName
     """The model to probe. It may be listed several times with different settings."""
     tasks: tuple[str, ...] | None = None
