@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from crossnorm.models.prefix_tree import Stream, Tensor, Tree, forward
+from crossnorm.models.prefix_tree import Stream, Tree, forward
 from crossnorm.models.weights import shared_length
 from crossnorm.models.writing import Draft, advance
 

@@ -9,6 +9,7 @@ import torch
 from crossnorm.config.models import Decoding
 from crossnorm.models import prefix_tree
 from crossnorm.models.cached_writing import write_from_tree
+from crossnorm.models.option_totals import OptionTotals
 from crossnorm.models.requests import Choice, Deliver, Prompt, Reply, Scores, as_prompt
 from crossnorm.models.weights import Ids, batches, shared_length
 from crossnorm.models.writing import Writer, continued, plain_text
@@ -106,13 +107,10 @@ class Runner(Writer):
             totals = prefix_tree.score_rows(self.network, rows, self.spec.batch_tokens)
         else:
             totals = self._score_plainly(rows)
-        found: dict[int, dict[int, tuple[float, int]]] = {}
+        found = OptionTotals(choices, deliver)
         for row, total in totals:
-            (index, option), (ids, given) = owners[row], rows[row]
-            found.setdefault(index, {})[option] = (total, len(ids) - given)
-            if len(found[index]) == len(choices[index].options):
-                ordered = (result for _, result in sorted(found.pop(index).items()))
-                deliver(index, Scores(*zip(*ordered, strict=True)))
+            ids, given = rows[row]
+            found.add(*owners[row], total, len(ids) - given)
 
     def _score_plainly(self, rows: list[tuple[Ids, int]]) -> Iterator[tuple[int, float]]:
         tokens = self.spec.batch_tokens // 4 if rows and self._pads_safely else 1

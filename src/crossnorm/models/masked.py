@@ -1,12 +1,13 @@
 """Masked language models: an option of k tokens is scored in k masks at once."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
 import torch
 
 from crossnorm.config.models import LocalSpec
+from crossnorm.models.option_totals import OptionTotals
 from crossnorm.models.requests import MASK, Choice, Deliver, Prompt, Scores, as_prompt
 from crossnorm.models.weights import Ids, Weights, batches
 
@@ -40,18 +41,14 @@ class Runner(Weights):
                 continue
             for option, (row, hidden) in enumerate(filled):
                 readers[tuple(row)].append((index, option, hidden))
-        waiting = Counter(index for wanted in readers.values() for index, _, _ in wanted)
-        found: dict[int, dict[int, tuple[float, int]]] = defaultdict(dict)
+        found = OptionTotals(choices, deliver)
         rows = list(readers)
         for batch in batches([len(row) for row in rows], self.spec.batch_tokens):
             logprobs = self._at_masks([list(rows[number]) for number in batch])
             for number, at_masks in zip(batch, logprobs, strict=True):
                 for index, option, hidden in readers[rows[number]]:
                     total = at_masks[range(len(hidden)), hidden].sum().item()
-                    found[index][option] = (total, len(hidden))
-                    if len(found[index]) == waiting[index]:
-                        ordered = (result for _, result in sorted(found.pop(index).items()))
-                        deliver(index, Scores(*zip(*ordered, strict=True)))
+                    found.add(index, option, total, len(hidden))
 
     def _filled(self, prompt: Prompt, option: str) -> tuple[Ids, Ids]:
         """The prompt with masks for the option's tokens, and the tokens that they hide."""

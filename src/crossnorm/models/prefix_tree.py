@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from transformers import AttentionInterface
 
 from crossnorm.models.weights import Ids, shared_length
 
-Tensor = torch.Tensor
 Attend = Callable[[int, Tensor, Tensor, Tensor, float | None], Tensor]
 """Layer, query, key, value and scale to the attention output."""
 
