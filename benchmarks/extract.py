@@ -29,7 +29,8 @@ def run(scale: float) -> list[dict]:
     with lm.our_model() as model:
         ours, replies = lm.timed(lambda: [r for p in steps for r in model.generate(p, decoding)])
     peer, theirs, size = lm.at_best_batch_size(
-        lambda size: [r for step in texts for r in lm.generate_in_batches(step, size, TOKENS)]
+        lambda size: [r for step in texts for r in lm.generate_in_batches(step, size, TOKENS)],
+        size=16,
     )
     same = np.mean([mine.text == other for mine, other in zip(replies, theirs, strict=True)])
     return [lm.row("extract", len(replies), ours, peer, peer_batch_size=size, same_replies=same)]

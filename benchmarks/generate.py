@@ -24,7 +24,8 @@ def run(scale: float) -> list[dict]:
     with lm.our_model() as model:
         ours, replies = lm.timed(lambda: model.generate(prompts, Decoding(max_new_tokens=TOKENS)))
     peer, theirs, size = lm.at_best_batch_size(
-        lambda size: lm.harness(size).generate_until(asked, disable_tqdm=True)
+        lambda size: lm.harness(size).generate_until(asked, disable_tqdm=True),
+        size=16,
     )
     same = np.mean(
         [

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ from crossnorm.store import Store
 from crossnorm.workflow import SNAKEFILE
 
 SPEC = {"kind": "causal", "id": "HuggingFaceTB/SmolLM2-135M-Instruct"}
-BATCH_SIZES = (4, 16, 64) if pick_device() == "cpu" else (16, 64, 256)
 
 
 @contextmanager
@@ -90,14 +89,17 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def at_best_batch_size(work: Callable[[int], Any]) -> tuple[float, Any, int]:
-    """The peer's time, result and batch size. Sizes rise until one is slower than the last."""
-    runs: list[tuple[float, Any, int]] = []
-    for size in BATCH_SIZES:
-        runs.append((*timed(lambda size=size: work(size)), size))
-        if len(runs) > 1 and runs[-1][0] > runs[-2][0]:
-            break
-    return min(runs, key=lambda run: run[0])
+def at_best_batch_size(work: Callable[[int], Any], size: int) -> tuple[float, Any, int]:
+    """The peer's time, result and batch size, once half and twice that size have proved slower."""
+    runs: dict[int, tuple[float, Any]] = {}
+    while untried := [n for n in (size, size * 2, size // 2) if 0 < n <= 256 and n not in runs]:
+        runs[untried[0]] = timed(partial(work, untried[0]))
+        print(f"  peer at batch size {untried[0]}: {runs[untried[0]][0]:.1f} s", flush=True)
+        # A gain under 3% is noise, and would only lead on to more sizes.
+        if runs[untried[0]][0] < 0.97 * runs[size][0]:
+            size = untried[0]
+    size = min(runs, key=lambda n: runs[n][0])
+    return *runs[size], size
 
 
 def row(name: str, prompts: int, ours: float, peer: float, **details: Any) -> dict:

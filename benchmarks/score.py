@@ -23,7 +23,8 @@ def run(scale: float) -> list[dict]:
     with lm.our_model() as model:
         ours, scores = lm.timed(lambda: model.score(choices))
     peer, results, size = lm.at_best_batch_size(
-        lambda size: lm.harness(size).loglikelihood(requests, disable_tqdm=True)
+        lambda size: lm.harness(size).loglikelihood(requests, disable_tqdm=True),
+        size=8,
     )
     ends = np.cumsum([len(choice.options) for choice in choices])[:-1]
     theirs = np.split(np.array([logprob for logprob, _ in results]), ends)
