@@ -18,8 +18,7 @@ include: "rules/cluster.smk"
 
 
 rule report:
-    default_target: True
-    """Everything that the config asks for, and one page that shows it."""
+    """Everything that the config asks for, and one page that shows it. The default."""
     input:
         f"{OUT}/report.html",
         rules.record_provenance.input.results,
