@@ -19,7 +19,7 @@ lint: .venv/ready
 
 bench: .venv/ready
 	$(INSTALL) --editable '.[bench]'
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks.run $(ARGS)
 
 # The editor schema and the config reference, from the settings' own descriptions.
 docs: .venv/ready

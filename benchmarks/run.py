@@ -18,7 +18,7 @@ def measure(name: str, scale: float) -> list[dict]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("names", nargs="*", default=NAMES, help=f"some of: {', '.join(NAMES)}")
     parser.add_argument("--scale", type=float, default=1.0, help="share of the full workload")
     args = parser.parse_args()
