@@ -18,6 +18,13 @@ from crossnorm.files import atomic, write_text
 from crossnorm.fingerprint import digest
 
 FORMAT = 1
+# Fingerprints of code whose results can stand for each other. Work stored under one is not redone.
+SAME_WORK = (
+    # models.causal: Python 3.11 and later versions print its syntax tree differently.
+    ("041709e1440b8c42d72c1700a5dd38d0", "02ffa4a6b27f8bc28f9148749309ec40"),
+    # entailment.trainer: the same training, with other draws for dropout.
+    ("8c689d4752bb75bb19508f086f4241cb", "5967b8bdde7b4fd447f98811dc2f8113"),
+)
 
 
 class Store:
@@ -41,11 +48,15 @@ class Store:
         return self._folder("checkpoints", key)
 
     def _folder(self, kind: str, key: Mapping[str, Any]) -> Path:
-        folder = self.root / kind / digest(key)
-        if not (folder / "about.json").exists():
-            write_text(self.root / "FORMAT", f"{FORMAT}\n")
-            write_text(folder / "about.json", json.dumps(key, indent=1, sort_keys=True))
-        return folder
+        alike = next((codes for codes in SAME_WORK if key.get("code") in codes), ())
+        keys = [key, *({**key, "code": code} for code in alike)]
+        folders = [self.root / kind / digest(each) for each in keys]
+        for folder in folders:
+            if (folder / "about.json").exists():
+                return folder
+        write_text(self.root / "FORMAT", f"{FORMAT}\n")
+        write_text(folders[0] / "about.json", json.dumps(key, indent=1, sort_keys=True))
+        return folders[0]
 
 
 def _new_name() -> str:

@@ -130,7 +130,8 @@ def test_the_epoch_that_is_best_on_validation_is_kept(pairs, tiny_t5, store):
     assert network(**collate(rows)).loss.item() == pytest.approx(kept["validation_loss"], abs=1e-3)
 
 
-def test_rows_that_t5_cannot_read_are_counted_or_noted(pairs, tiny_t5, store):
+def test_rows_that_t5_cannot_read_are_counted_or_noted(pairs, make_tiny_t5, store):
+    tiny_t5 = make_tiny_t5(dropout_rate=0.0)  # so that 18 steps teach it the label under any seed
     awkward = ["Be kind~", "要孝顺父母", "very " * 600]
     for split in ("train", "test"):
         pairs.loc[pairs.index[pairs["split"] == split][:3], "norm_b"] = awkward

@@ -1,7 +1,7 @@
 """The fine-tuning loop, run once in each training process.
 
-This file's fingerprint is part of every checkpoint's key. It imports no other computation of
-crossnorm's, so that no edit elsewhere throws hours of training away.
+This file's fingerprint is part of every checkpoint's key. It imports only training's own code, so
+that no edit elsewhere throws hours of training away.
 """
 
 import json
@@ -9,6 +9,7 @@ import math
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import datasets
 import pyarrow.parquet as pq
 import torch
 import transformers
+from torch.nn.functional import cross_entropy
 from transformers.activations import NewGELUActivation
 
+from crossnorm.entailment.cpu_passes import Batch, CpuPasses
 from crossnorm.progress import progress
 
-Batch = dict[str, torch.Tensor]
 PADDED_LABEL = -100
 VALIDATION_BATCH = 8
 
@@ -47,8 +49,12 @@ def split_by_tokens(batch: Batch, budget: int) -> Iterator[Batch]:
     sources = batch["attention_mask"].sum(1)
     targets = (batch["labels"] != PADDED_LABEL).sum(1)
     # A target token costs more than a source token, because it passes the output layer.
-    order = torch.argsort(sources + 2 * targets, stable=True)
+    costs = torch.stack([sources, 2 * targets], 1)
+    order = torch.arange(len(costs), device=costs.device)
     while len(order):
+        # Each part gathers round the longest row left, so that both sides need little padding.
+        longest = costs[order][costs[order].sum(1).argmax()]
+        order = order[(costs[order] - longest).abs().sum(1).argsort(stable=True)]
         widths = sources[order].cummax(0).values + targets[order].cummax(0).values
         padded = widths * torch.arange(1, len(order) + 1, device=widths.device)
         size = max(1, int((padded <= budget).sum()))
@@ -60,21 +66,29 @@ def split_by_tokens(batch: Batch, budget: int) -> Iterator[Batch]:
         }
 
 
-def token_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any = None) -> torch.Tensor:
-    """Each token's share of the whole step's mean loss, however the step was cut into parts."""
-    logits = outputs.logits.flatten(0, 1).float()
-    total = torch.nn.functional.cross_entropy(logits, labels.flatten(), reduction="sum")
-    return total / num_items_in_batch
+def token_loss(logits: torch.Tensor, labels: torch.Tensor, step_tokens: Any) -> torch.Tensor:
+    """These tokens' share of the whole step's mean loss, however the step was cut into parts."""
+    logits = logits.flatten(0, -2).float()
+    total: torch.Tensor = cross_entropy(logits, labels.flatten(), reduction="sum") / step_tokens
+    return total
+
+
+def _output_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
+    return token_loss(outputs.logits, labels, num_items_in_batch)
 
 
 class TokenBudgetTrainer(transformers.Trainer):
     """Draws each step's rows at random, and sums their gradient over parts with little padding."""
 
     batch_tokens: int
+    cpu_passes: CpuPasses | None = None
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
+        parts = list(split_by_tokens(inputs, self.batch_tokens))
+        if self.cpu_passes:
+            return self.cpu_passes.run(parts, partial(token_loss, step_tokens=num_items_in_batch))
         step = super().training_step
-        *early, last = split_by_tokens(inputs, self.batch_tokens)
+        *early, last = parts
         with self.accelerator.no_sync(model):
             loss = sum(step(model, part, num_items_in_batch) for part in early)
         return loss + step(model, last, num_items_in_batch)
@@ -116,7 +130,11 @@ def last_whole_checkpoint(folder: Path) -> str | None:
 
 
 def load_network(job: Job) -> Any:
-    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(job.base, dtype=torch.float32)
+    # With dropout, a CPU has no fused attention, and the eager form lets CpuKernels draw the masks.
+    attention = None if torch.cuda.is_available() else "eager"
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+        job.base, dtype=torch.float32, attn_implementation=attention
+    )
     for module in list(network.modules()):
         for name, child in module.named_children():
             if isinstance(child, NewGELUActivation):  # the same formula in one kernel, not eight
@@ -172,12 +190,14 @@ def build_trainer(job: Job) -> TokenBudgetTrainer:
         train_dataset=training,
         eval_dataset=validation,
         processing_class=tokenizer,
-        compute_loss_func=token_loss,
+        compute_loss_func=_output_loss,
         callbacks=[SaveWithinEpochs(job.save_steps, math.ceil(len(training) / job.batch_size))],
     )
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.add_callback(ShowProgress)
     trainer.batch_tokens = job.batch_tokens
+    if arguments.use_cpu and job.processes == 1:
+        trainer.cpu_passes = CpuPasses(network)
     return trainer
 
 
