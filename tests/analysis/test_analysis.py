@@ -68,6 +68,15 @@ def test_unreviewed_labels_are_named():
     )
 
 
+def test_pairs_whose_text_has_no_usable_word_are_counted():
+    pairs = planted_pairs().replace({"label": {"No Relation": "Entailment"}})
+    pairs.loc[:2, "norm_a"] = ["It is good.", "Feed zebras.", ""]
+    pairs.loc[2, "label"] = "No Relation"
+    situations, norms = analyse(pairs).summary["statement"]
+    assert "Left out: 2 of 399 pairs" in norms
+    assert "Left out" not in situations
+
+
 def test_no_relation_counts_only_for_the_papers_figures():
     pairs, settings = planted_pairs(), Analysis(**QUICK)
     found = money(analyse(pairs))

@@ -58,8 +58,9 @@ def relate_topics(
     )[EFFECT_COLUMNS]
 
     summary["analysed"] = [not obstacles[text] for text in texts]
+    eligible = int(pairs["analysed"].sum())
     summary["statement"] = [
-        obstacles[text] or _statement(effects[effects["text"] == text]) for text in texts
+        obstacles[text] or _statement(effects[effects["text"] == text], eligible) for text in texts
     ]
     for text in texts:
         if obstacles[text]:
@@ -158,7 +159,7 @@ def _with_recurrence(
     return fits[seed].join(pd.DataFrame(counts, columns=columns, dtype="int64"))
 
 
-def _statement(effects: pd.DataFrame) -> str:
+def _statement(effects: pd.DataFrame, eligible: int) -> str:
     found = [
         f'"{row["label"]}" goes with {"more" if row["effect"] > 0 else "less"} contradiction'
         + (
@@ -174,6 +175,11 @@ def _statement(effects: pd.DataFrame) -> str:
         power = "these data are too few to find even a large effect"
     sentences = found or [f"No topic is reliably related to contradiction; {power}."]
     unreviewed, pairs = effects["unreviewed"].iloc[0], effects["pairs"].iloc[0]
+    if pairs < eligible:
+        sentences.append(
+            f"Left out: {eligible - pairs} of {eligible} pairs, whose text shares no content word "
+            "with another."
+        )
     if unreviewed:
         sentences.append(f"This rests on unreviewed labels: {unreviewed} of {pairs} pairs.")
     return " ".join(sentences)
