@@ -42,7 +42,8 @@ class Atlas(BaseModel):
             return text
         raise UserError(
             f"Language '{language}' has no text for `{section}.{key}`. Put it in a file under "
-            f"`probes.texts.{language}`, or let `probes.translation.model` translate it."
+            f"`probes.texts.{language}`, or let `probes.translation.model` translate it. "
+            "If that model has tried, probes/translations.csv says what went wrong."
         )
 
     def name(self, country: str, language: str, *sections: str) -> str:
