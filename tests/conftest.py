@@ -40,6 +40,17 @@ def minilm(tmp_path_factory):
     return load_model(MINILM, store=Store(tmp_path_factory.mktemp("minilm")))
 
 
+@pytest.fixture(params=["default product", "oneDNN"])
+def either_product(request, monkeypatch):
+    """Both routes, whatever this CPU is and however small the model."""
+    import torch
+
+    if request.param == "oneDNN" and not torch.backends.mkldnn.is_available():
+        pytest.skip("this build of torch has no oneDNN")
+    monkeypatch.setattr("crossnorm.cpu_products._AVX512", request.param == "oneDNN")
+    monkeypatch.setattr("crossnorm.cpu_products._LEAST_MULTIPLICATIONS", 1)
+
+
 @pytest.fixture
 def server():
     from fake_server import FakeServer

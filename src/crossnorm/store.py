@@ -18,13 +18,31 @@ from crossnorm.files import atomic, write_text
 from crossnorm.fingerprint import digest
 
 FORMAT = 1
-# Fingerprints of code whose results can stand for each other. Work stored under one is not redone.
-SAME_WORK = (
-    # models.causal: Python 3.11 and later versions print its syntax tree differently.
-    ("041709e1440b8c42d72c1700a5dd38d0", "02ffa4a6b27f8bc28f9148749309ec40"),
-    # entailment.trainer: the same training, with other draws for dropout.
-    ("8c689d4752bb75bb19508f086f4241cb", "5967b8bdde7b4fd447f98811dc2f8113"),
-)
+# Fingerprints of code whose results can stand for each other, the newest first. Work stored under
+# one is not redone. These differ in rounding and, for the trainer, in dropout's draws.
+SAME_WORK = {
+    "entailment.trainer": ("5143ed3aaf3830a9573306a8695f29eb", "8c689d4752bb75bb19508f086f4241cb"),
+    "entailment.nli_states": (
+        "c05a1f7e326f23ce839d86678f3e24c4",
+        "5a387c6ed50e721e74606c1b674276b6",
+    ),
+    "entailment.metrics.bertscore": (
+        "4771c65d50a705fe4be16576e7d9aea8",
+        "7b95ad4fbda260913e5ca5296199cbd2",
+    ),
+    "entailment.metrics.bleurt": (
+        "a8be106572fc20a2d0834f03f3e3df8b",
+        "7e646d7c091ee1a4f994c32247907f50",
+    ),
+    "models.causal": (
+        "c36035aac9852bba083cc69b44949930",
+        "041709e1440b8c42d72c1700a5dd38d0",
+        "02ffa4a6b27f8bc28f9148749309ec40",  # the one above, on early Python 3.12 and 3.13
+    ),
+    "models.encoder": ("cc5f43ce420a867e67cc9c900f6b0847", "5b2f2778a5bfe3cd5107f2213e849cbf"),
+    "models.masked": ("1dfc752db83e045ffa5cbf5569d1186f", "26925d0d53a5fde1c6efd938c2ecc5fe"),
+    "models.seq2seq": ("bfd5fcd85b8210a972cd365193591750", "345f55c6f356242eeebee5ddfc505038"),
+}
 
 
 class Store:
@@ -48,7 +66,7 @@ class Store:
         return self._folder("checkpoints", key)
 
     def _folder(self, kind: str, key: Mapping[str, Any]) -> Path:
-        alike = next((codes for codes in SAME_WORK if key.get("code") in codes), ())
+        alike = next((codes for codes in SAME_WORK.values() if key.get("code") in codes), ())
         keys = [key, *({**key, "code": code} for code in alike)]
         folders = [self.root / kind / digest(each) for each in keys]
         for folder in folders:

@@ -67,6 +67,7 @@ def threads():
     torch.set_num_threads(before)
 
 
+@pytest.mark.usefixtures("either_product")
 @pytest.mark.parametrize("cores", [1, 2])
 @pytest.mark.parametrize("kind", ["t5", "mt5", "bart", "lora"])
 def test_loss_and_gradients_equal_the_plain_ones_step_after_step(kind, cores, threads):

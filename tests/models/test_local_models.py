@@ -51,6 +51,7 @@ def plain_logprob(network, ids, given):
     return sum(logprobs[i - 1, ids[i]].item() for i in range(given, len(ids)))
 
 
+@pytest.mark.usefixtures("either_product")
 @pytest.mark.parametrize(("architecture", "extra"), ARCHITECTURES)
 @torch.no_grad()
 def test_causal_models_agree_with_the_plain_computation(architecture, extra, tokenizer, tmp_path):
@@ -131,6 +132,7 @@ def test_a_prompt_that_does_not_fit_is_refused(store):
     assert model.score([Choice("word " * 40, ("a", "b"))])[0].status == "too_long"
 
 
+@pytest.mark.usefixtures("either_product")
 @torch.no_grad()
 def test_seq2seq_agrees_with_transformers_and_refuses_unknown_tokens(store):
     name, options = "google/flan-t5-small", ("Paris", "a small town in Italy")
@@ -152,6 +154,7 @@ def test_seq2seq_agrees_with_transformers_and_refuses_unknown_tokens(store):
             )
 
 
+@pytest.mark.usefixtures("either_product")
 @torch.no_grad()
 def test_masked_scores_equal_filling_the_masks(store):
     name = "FacebookAI/xlm-roberta-base"

@@ -9,6 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
+from crossnorm.cpu_products import linear, suits_onednn
+
 _LEVELS = 1 << 16
 _OUTPUTS_AT_ONCE = 1024  # one product as wide as a vocabulary takes half as long again
 
@@ -63,6 +65,8 @@ class _SummingProduct(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(values, weight)
+        if suits_onednn(values, weight):
+            return linear(values, weight).detach()  # autograd forbids later edits to a view
         product = values.new_empty(*values.shape[:-1], len(weight))
         inputs = values.flatten(0, -2)
         for block, outputs in _blocks(weight, product):
@@ -74,8 +78,11 @@ class _SummingProduct(torch.autograd.Function):
         values, weight = ctx.saved_tensors
         inputs, gradient = values.flatten(0, -2), gradient.contiguous()
         for block, outputs in _blocks(weight.grad, gradient):
-            block.addmm_(outputs.T, inputs)
-        return gradient @ weight if ctx.needs_input_grad[0] else None, None
+            if suits_onednn(outputs.T, inputs.T):
+                block += linear(outputs.T, inputs.T)
+            else:
+                block.addmm_(outputs.T, inputs)
+        return linear(gradient, weight.T) if ctx.needs_input_grad[0] else None, None
 
 
 def _blocks(weight: Tensor, outputs: Tensor) -> "zip[tuple[Tensor, Tensor]]":

@@ -7,9 +7,9 @@ from functools import cached_property
 import torch
 
 from crossnorm.config.models import Decoding
-from crossnorm.models import prefix_tree
 from crossnorm.models.cached_writing import write_from_tree
 from crossnorm.models.option_totals import OptionTotals
+from crossnorm.models.prefix_tree import rope_varies, score_rows, supports
 from crossnorm.models.requests import Choice, Deliver, Prompt, Reply, Scores, as_prompt
 from crossnorm.models.weights import Ids, batches, shared_length
 from crossnorm.models.writing import Writer, continued, plain_text
@@ -71,7 +71,7 @@ class Runner(Writer):
         drafts = list(self.drafts(prompts, decoding, deliver, room))
         lengths = [len(draft.ids) + room for draft in drafts]
         cache_tokens = 8 * self.spec.batch_tokens
-        if drafts and prefix_tree.supports(self.config, max(lengths)):
+        if drafts and supports(self.config, max(lengths)):
             return write_from_tree(self.network, drafts, self.spec.batch_tokens, cache_tokens)
         for batch in batches(lengths, self.spec.batch_tokens if self._pads_safely else 1):
             group = [drafts[index] for index in batch]
@@ -84,7 +84,7 @@ class Runner(Writer):
         layers = set(getattr(config, "layer_types", None) or ())
         attends = hasattr(config, "num_attention_heads")
         only_attends = attends and layers <= {"full_attention", "sliding_attention"}
-        return only_attends and not prefix_tree.rope_varies(config)
+        return only_attends and not rope_varies(config)
 
     @torch.inference_mode()
     def score(self, choices: list[Choice], deliver: Deliver[Scores]) -> None:
@@ -103,8 +103,8 @@ class Runner(Writer):
             given = max(1, min(shared_length(ids, whole) for whole in wholes))
             rows += [(whole, given) for whole in wholes]
             owners += [(index, option) for option in range(len(wholes))]
-        if rows and prefix_tree.supports(self.config, max(len(ids) for ids, _ in rows)):
-            totals = prefix_tree.score_rows(self.network, rows, self.spec.batch_tokens)
+        if rows and supports(self.config, max(len(ids) for ids, _ in rows)):
+            totals = score_rows(self.network, rows, self.spec.batch_tokens)
         else:
             totals = self._score_plainly(rows)
         found = OptionTotals(choices, deliver)

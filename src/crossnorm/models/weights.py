@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import transformers
 
+from crossnorm import cpu_products
 from crossnorm.config.models import LocalSpec
 from crossnorm.errors import UserError
 from crossnorm.models.device import pick_device
@@ -57,6 +58,7 @@ class Weights:
                 f"{self.spec.id} lacks weights that kind {self.spec.kind} needs, "
                 f"such as {missing[0]}. Check its `kind`."
             )
+        cpu_products.use_in(network)
         return network.eval().requires_grad_(False)
 
     def text_ids(self, text: str, *, markers: bool = False) -> Ids:

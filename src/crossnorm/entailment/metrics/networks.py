@@ -5,6 +5,7 @@ from typing import Any
 import torch
 import transformers
 
+from crossnorm import cpu_products
 from crossnorm.config.models import LocalSpec
 from crossnorm.errors import UserError
 from crossnorm.models.device import pick_device
@@ -27,7 +28,8 @@ def load_network(kind: Any, spec: LocalSpec, **options: Any) -> Any:
             f"{spec.id} lacks {len(missing)} of the scorer's weights, such as {missing[0]}. "
             "Check its `id` and `layer`, or download it again."
         )
-    return network.to(pick_device()).eval().requires_grad_(False)
+    cpu_products.use_in(network.to(pick_device()))
+    return network.eval().requires_grad_(False)
 
 
 def padded(rows: list[list[int]], fill: int, device: Any) -> torch.Tensor:
