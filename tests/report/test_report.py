@@ -184,6 +184,17 @@ def test_stand_in_scores_carry_their_own_name(study, tmp_path):
     assert "BLEURT" not in html
 
 
+def test_scores_are_not_rounded_twice(study, tmp_path):
+    tables = {name: table for name, table in published(study).items() if "probes" not in name}
+    # 15, 2 and 28 of 52. To one decimal these are 28.8, 3.8 and 53.8, yet each would round up.
+    tables["entailment/scores"] = tables["entailment/scores"].assign(
+        f1_at_0=28.85, f1_at_0_low=3.85, f1_at_0_high=53.85
+    )
+    html = rebuilt(study, tables, tmp_path).read_text("utf-8")
+    assert "28.85 (95% CI 3.85 to 53.85)" in html
+    assert "28.85 [3.85, 53.85]" in html
+
+
 def test_empty_tables_give_a_page_without_figures(study, tmp_path):
     tables = {name: table.iloc[:0] for name, table in published(study).items()}
     assert "<figure" not in rebuilt(study, tables, tmp_path).read_text("utf-8")

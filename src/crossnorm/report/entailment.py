@@ -1,11 +1,19 @@
 """The entailment section: how well systems label pairs of norms, and explain the labels."""
 
+from functools import partial
+
 import pandas as pd
 
 from crossnorm.report import entailment_figures as figures
+from crossnorm.report import wording
 from crossnorm.report.blocks import Block, Browser, Finding, Heading, Section, Study, Table
 from crossnorm.report.norms import unreviewed_caution
-from crossnorm.report.wording import count, interval, number, p_value, with_intervals
+from crossnorm.report.wording import count, p_value
+
+# The score tables hold percent to two decimals. Rounding again would turn 28.846 into 28.9.
+number = partial(wording.number, digits=2)
+interval = partial(wording.interval, digits=2)
+with_intervals = partial(wording.with_intervals, scale=1, digits=2)
 
 _LABEL_METRICS = {
     "accuracy": "Accuracy",
@@ -141,7 +149,7 @@ def _metrics(scores: pd.DataFrame, names: dict[str, str], prefix: str = "") -> p
     frame = pd.DataFrame({"System": scores["system"]})
     for metric, heading in names.items():
         column = prefix + metric
-        frame[heading] = with_intervals(scores, column, f"{column}_low", f"{column}_high", scale=1)
+        frame[heading] = with_intervals(scores, column, f"{column}_low", f"{column}_high")
     return frame
 
 
@@ -159,7 +167,7 @@ def _published_table(published: pd.DataFrame) -> Table:
     frame = pd.DataFrame({"Their system": published["system"]})
     for metric, heading in (_LABEL_METRICS | _EXPLANATION_METRICS).items():
         if metric in published:
-            frame[heading] = [number(value, 2) for value in published[metric]]
+            frame[heading] = [number(value) for value in published[metric]]
     frame["Source"] = published["source"]
     caption = "Their figures, not measured here. F1@50 and F1@60 use BLEURT-20 and BERTScore."
     return Table("entailment_published", "Published by CH-Wang et al. 2023", caption, frame)
@@ -173,7 +181,7 @@ def _comparison_table(comparisons: pd.DataFrame, stand_in: str) -> Table:
             "System": comparisons["system_a"],
             "Minus": comparisons["system_b"],
             "Metric": comparisons["metric"].replace(names),
-            "Difference": with_intervals(comparisons, "difference", scale=1),
+            "Difference": with_intervals(comparisons, "difference"),
             "Corrected p": comparisons["p_adjusted"].map(p_value),
         }
     )
@@ -197,11 +205,12 @@ def _explanation_blocks(study: Study, ranked: pd.DataFrame) -> list[Block]:
         blocks.append(Table(f"entailment_explanations_{scorer}", title, caption, frame))
     if len(preference := study.table("entailment/preference")):
         frame = preference[["preferred", "ratings"]].rename(columns=str.capitalize)
-        frame["Share"] = with_intervals(preference, "share", scale=1)
+        frame["Share"] = with_intervals(preference, "share")
         first = preference.iloc[0]
+        kappa = number(first["fleiss_kappa"], digits=3)
         caption = (
             f"Percent, with 95% intervals; {count(first['raters'], 'rater')} on "
-            f"{count(first['items'], 'item')}; Fleiss' kappa {number(first['fleiss_kappa'], 2)}."
+            f"{count(first['items'], 'item')}; Fleiss' kappa {kappa}."
         )
         blocks.append(Table("entailment_preference", "Preferred explanations", caption, frame))
     return blocks
