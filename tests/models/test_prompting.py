@@ -149,6 +149,15 @@ def test_a_template_can_be_a_text_or_jinja_or_a_file(chat, tmp_path, store):
     )
 
 
+@pytest.mark.parametrize(
+    ("form", "date"),
+    [("%d %B %Y", "01 January 2025"), ("%Y-%m-%d", "2025-01-01"), ("%a %-d %b", "Wed 1 Jan")],
+)
+def test_a_template_that_reads_the_clock_gets_a_fixed_date_in_its_own_form(chat, form, date):
+    model = chat("\n  {% if true %}{{ strftime_now('" + form + "') }}{% endif %}" + TURNS)
+    assert shown(model, Prompt("Tea?")) == f"\n{date}{ASKED}"
+
+
 def test_a_template_without_the_prompt_is_refused(chat):
     with pytest.raises(ValidationError, match="a file that holds"):
         LocalSpec(kind="causal", id="a/b", chat_template="missing.jinja")

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,8 +17,12 @@ log = logging.getLogger(__name__)
 Ids = list[int]
 # Takes the place of a user's text that spells a marker, while the chat template is applied.
 _PLACEHOLDER = "\ufdd0"
-# Templates that print today's date would give other replies tomorrow.
-_TEMPLATE_DATE = "1 January 2025"
+# A template that printed today's date would give other replies tomorrow. transformers passes no
+# function to a template, so a macro at its head takes the place of the clock.
+_DATE_PARTS = "".join(f'|replace("%{p}", "{datetime(2025, 1, 1):%{p}}")' for p in "YymdBbAaHMS")
+_STOPPED_CLOCK = (
+    '{% macro strftime_now(form) %}{{ form|replace("%-d", "1")' + _DATE_PARTS + " }}{% endmacro %}\n"
+)
 _TRIAL = Prompt("Hello")
 
 
@@ -128,10 +133,9 @@ class ChatFormat:
         try:
             text = self._tokenizer.apply_chat_template(
                 [t | {"content": self._markers.sub(_PLACEHOLDER, t["content"])} for t in turns],
-                chat_template=self._template,
+                chat_template=_STOPPED_CLOCK + self._tokenizer.get_chat_template(self._template),
                 add_generation_prompt=True,
                 tokenize=False,
-                strftime_now=lambda _: _TEMPLATE_DATE,
                 opening_token=self._opening_token,
                 **switches,
             )
