@@ -35,10 +35,10 @@ def tiny(tmp_path):
     return {"kind": "causal", "id": str(tmp_path / "base")}
 
 
-def save_lora(base, folder, seed):
+def save_lora(base, folder, seed, **options):
     network = transformers.AutoModelForCausalLM.from_pretrained(base)
     torch.manual_seed(seed)
-    lora = peft.LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False)
+    lora = peft.LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False, **options)
     adapted = peft.get_peft_model(network, lora)
     adapted.save_pretrained(folder)
     return adapted.eval()
@@ -64,6 +64,13 @@ def test_a_lora_folder_runs_as_an_id_or_an_adapter_and_keys_its_own_work(tiny, t
     for seed, spec in enumerate([str(folder), {**tiny, "adapter": str(folder)}]):
         adapted = save_lora(tiny["id"], folder, seed)
         assert load_model(spec, store).score(QUESTION)[0].logprobs == plain_scores(adapted)
+
+
+@pytest.mark.usefixtures("either_product")
+def test_an_adapter_that_reads_the_weights_runs(tiny, tmp_path, store):
+    adapted = save_lora(tiny["id"], tmp_path / "dora", 0, use_dora=True)
+    [scores] = load_model(str(tmp_path / "dora"), store).score(QUESTION)
+    assert scores.logprobs == plain_scores(adapted)
 
 
 @pytest.mark.parametrize("shape", [{"num_hidden_layers": 1}, {"intermediate_size": 40}])

@@ -117,6 +117,15 @@ def test_chat_replies_equal_transformers_at_any_batch_size(tokenizer, tmp_path):
         assert [r.text for r in model.generate(prompts, Decoding(max_new_tokens=12))] == expected
 
 
+def test_bf16_scores_lie_near_those_of_fp32(store):
+    choices = [Choice(prompt, OPTIONS) for prompt in PROMPTS]
+    half, full = (
+        np.array([np.divide(s.logprobs, s.tokens) for s in load_model(spec, store).score(choices)])
+        for spec in ({**SMOL, "precision": "bf16"}, EXACT)
+    )
+    assert np.abs(half - full).mean() < 0.15
+
+
 def test_samples_differ_by_number_and_not_by_batch(store, tmp_path):
     decoding = Decoding(max_new_tokens=6, temperature=1.2, top_p=0.95)
     prompts = [Prompt("Invent a name.", sample=number) for number in range(3)]

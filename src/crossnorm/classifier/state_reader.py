@@ -13,7 +13,6 @@ from crossnorm.models.weights import Ids, Weights, batches, padded
 
 DEPTHS = (0.5, 0.625, 0.75, 0.875, 1.0)
 DECODER_DEPTHS = (0.125, 0.25, 0.5, 0.75, 1.0)
-_MOST_CPU_TOKENS = 1024  # Larger batches are no faster on a CPU, and a kill would lose more.
 _NORMS = {"{norm_a}": 0, "{norm_b}": 1}
 _NEITHER, _PADDING = 2, 3
 Inputs = dict[str, torch.Tensor]
@@ -43,10 +42,9 @@ class StateReader(Weights):
         if refused := sorted(set(range(len(pairs))) - set(readable)):
             width = self.states_of_a_pair * self.config.get_text_config().hidden_size
             yield refused, np.full((len(refused), width), np.nan, np.float32)
-        budget = self.spec.batch_tokens
-        if readable and self.network.device.type == "cpu":
-            budget = min(budget, _MOST_CPU_TOKENS)
-        for batch in batches([len(tokens[row].owners) for row in readable], budget):
+        if not readable:
+            return
+        for batch in batches([len(tokens[row].owners) for row in readable], self.pass_tokens):
             rows = [readable[index] for index in batch]
             yield rows, self._pooled([tokens[row] for row in rows])
 

@@ -1,4 +1,4 @@
-"""Which shortcuts leave a causal model's results as they are. Tests check each one named."""
+"""Which shortcuts leave a model's results as they are. Tests check each one named."""
 
 import math
 from typing import Any
@@ -8,6 +8,8 @@ TREE_READERS = frozenset(
     | {"qwen2", "qwen3", "smollm3"}
 )
 """Those that mix tokens only by plain causal attention, and so can read a prefix tree."""
+PACKABLE = TREE_READERS | {"bart", "bert", "mpnet", "roberta", "t5", "xlm-roberta"}
+"""Those that only call their linear layers, and never read the weights themselves."""
 MASKING_RECURRENT = frozenset({"lfm2", "qwen3_5_moe_text", "qwen3_5_text", "qwen3_next"})
 """Those whose recurrent layers are left unchanged by padding."""
 

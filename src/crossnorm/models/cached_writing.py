@@ -77,12 +77,16 @@ class _Batch:
         for layer, pair in stream.cache.items():
             if layer not in self._own:
                 self._trunk[layer] = [part[0][:, places[0][: self._trunk_length]] for part in pair]
-                self._own[layer] = [
-                    part.new_zeros(len(self._drafts), part.shape[1], self._width, part.shape[3])
-                    for part in pair
-                ]
+                self._own[layer] = [self._room_for(part) for part in pair]
             for kept, part in zip(self._own[layer], pair, strict=True):
                 kept[owners, :, columns] = part[0].transpose(0, 1)[source]
+
+    def _room_for(self, part: Tensor) -> Tensor:
+        """Zeros for the prompts, with storage behind them for the longest replies."""
+        _, heads, _, size = part.shape
+        most = self._width + max(draft.limit for draft in self._drafts) + _GROWTH
+        storage = part.new_empty(len(self._drafts), heads, most, size)
+        return storage.resize_(len(self._drafts), heads, self._width, size).zero_()
 
     def drop_ended(self) -> int:
         """Move rows from the end into the places of ended ones. Gives the number left."""
@@ -110,11 +114,13 @@ class _Batch:
         self._column += 1
 
     def _grow(self) -> None:
-        """Add empty columns, and give back the rows and columns of replies that have ended."""
+        """Add empty columns, and drop the rows and columns of replies that have ended."""
         rows = len(self._drafts)
         first = int(self._firsts[:rows].min())
         for pair in self._own.values():
-            pair[:] = [functional.pad(kept[:rows, :, first:], (0, 0, 0, _GROWTH)) for kept in pair]
+            for kept in pair:
+                wider = functional.pad(kept[:rows, :, first:], (0, 0, 0, _GROWTH))
+                kept.resize_(wider.shape).copy_(wider)  # In place: new memory is slow to touch.
         self._firsts -= first
         self._column -= first
         self._width = self._column + _GROWTH

@@ -10,9 +10,7 @@ import torch
 import transformers
 
 from crossnorm.config.models import Decoding, LocalSpec
-from crossnorm.models import cpu_products
 from crossnorm.models.architectures import (
-    TREE_READERS,
     cache_bytes_per_token,
     pads_safely,
     steady_length,
@@ -46,12 +44,6 @@ class Runner(GeneratingWeights):
         text_alone = kind in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         if not text_alone and kind in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
             self.auto_class = transformers.AutoModelForImageTextToText
-
-    def _load(self) -> Any:
-        network = super()._load()
-        if self.config.model_type in TREE_READERS:
-            cpu_products.pack(network.base_model)
-        return network
 
     def _own_context(self) -> int:
         positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)

@@ -21,7 +21,9 @@ _PLACEHOLDER = "\ufdd0"
 # function to a template, so a macro at its head takes the place of the clock.
 _DATE_PARTS = "".join(f'|replace("%{p}", "{datetime(2025, 1, 1):%{p}}")' for p in "YymdBbAaHMS")
 _STOPPED_CLOCK = (
-    '{% macro strftime_now(form) %}{{ form|replace("%-d", "1")' + _DATE_PARTS + " }}{% endmacro %}\n"
+    '{% macro strftime_now(form) %}{{ form|replace("%-d", "1")'
+    + _DATE_PARTS
+    + " }}{% endmacro %}\n"
 )
 _TRIAL = Prompt("Hello")
 

@@ -4,6 +4,8 @@ In fp32, torch's default library runs at half speed on an AMD with AVX-512, and 
 public route to oneDNN copies each input and output, and lays the weights out anew for each product.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -32,9 +34,33 @@ def linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return product
 
 
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scale: float | None
+) -> Tensor:
+    """Attention by block, token and head. Its inputs are by block, head and token.
+
+    In bf16 on a CPU, two plain products take a third of the time of torch's fused kernel.
+    """
+    if not (query.is_cpu and query.dtype == torch.bfloat16):
+        return functional.scaled_dot_product_attention(
+            query, key, value, bias, scale=scale, enable_gqa=True
+        ).transpose(1, 2)
+    blocks, heads, tokens, size = query.shape
+    # The keys lie in memory head by head, so in that order the products copy none.
+    key, value = key.transpose(0, 1), value.transpose(0, 1)
+    grouped = query.unflatten(1, (len(key), -1)).transpose(0, 1)
+    scores = grouped.flatten(2, 3) @ key.mT
+    by_head = scores.unflatten(2, (-1, tokens))
+    torch.add(bias, by_head, alpha=scale or size**-0.5, out=by_head)
+    output = (scores.softmax(-1) @ value).unflatten(2, (-1, tokens))
+    return output.permute(1, 3, 0, 2, 4).reshape(blocks, tokens, heads, -1)
+
+
 class _Linear(torch.nn.Linear):
+    packed: Tensor | None = None
+
     def forward(self, values: Tensor) -> Tensor:
-        return linear(values, self.weight, self.bias)
+        return linear(values, self.weight if self.packed is None else self.packed, self.bias)
 
 
 def use_in(network: torch.nn.Module) -> None:
@@ -44,12 +70,15 @@ def use_in(network: torch.nn.Module) -> None:
             module.__class__ = _Linear
 
 
-def pack(network: torch.nn.Module) -> None:
+def pack(network: Any) -> None:
     """Lay the weights out for oneDNN once. Then nothing but `linear` can read them.
 
-    A step of generation has few rows, and would spend a third of its time on that layout.
+    A step of generation has few rows, and would spend a third of its time on that layout. The
+    output layer keeps its plain weights too, for they are often the input embeddings as well.
     """
+    head = network.get_output_embeddings()
     for module in network.modules():
         if _AVX512 and type(module) is _Linear and module.weight.dtype != torch.float16:
-            packed = torch.ops.mkldnn._reorder_linear_weight(module.weight, _TYPICAL_ROWS)
-            module.weight = torch.nn.Parameter(packed, requires_grad=False)
+            module.packed = torch.ops.mkldnn._reorder_linear_weight(module.weight, _TYPICAL_ROWS)
+            if module is not head:
+                module.weight = torch.nn.Parameter(module.packed, requires_grad=False)

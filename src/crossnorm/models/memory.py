@@ -13,6 +13,15 @@ from crossnorm.models.requests import Deliver
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _FEWEST_TOKENS = 16
+_LARGEST_REUSED_BYTES = 31 << 20
+
+
+def reuse_freed_memory() -> None:
+    """Keep glibc from handing each layer's activations back to the system, to fault in again.
+
+    It holds on to blocks as large as the largest that was ever freed, up to 32 MB: see mallopt(3).
+    """
+    torch.empty(_LARGEST_REUSED_BYTES, dtype=torch.uint8)
 
 
 def free_bytes(network: Any) -> int:

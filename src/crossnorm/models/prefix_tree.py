@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AttentionInterface
 
+from crossnorm.models import cpu_products
 from crossnorm.models.weights import Ids, shared_length
 
 Attend = Callable[[int, Tensor, Tensor, Tensor, float | None], Tensor]
@@ -171,10 +172,8 @@ class Stream:
         query, key, value = (
             p.unflatten(1, (blocks, -1)).transpose(0, 1) for p in (query[0], *seen)
         )
-        output = functional.scaled_dot_product_attention(
-            query, key, value, self._bias, scale=scale, enable_gqa=True
-        )
-        return output.transpose(1, 2).flatten(0, 1)[None, :tokens]
+        output = cpu_products.attention(query, key, value, self._bias, scale)
+        return output.flatten(0, 1)[None, :tokens]
 
 
 def score_rows(

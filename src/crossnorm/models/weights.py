@@ -12,13 +12,14 @@ from crossnorm.config.models import LocalSpec
 from crossnorm.errors import UserError
 from crossnorm.models import cpu_products
 from crossnorm.models.adapter import with_adapter
+from crossnorm.models.architectures import PACKABLE
 from crossnorm.models.device import native_precision, pick_device
 from crossnorm.models.hub import model_folder, tokenizer_folder
-from crossnorm.models.memory import too_large
+from crossnorm.models.memory import reuse_freed_memory, too_large
 from crossnorm.models.requests import Status
 
 Ids = list[int]
-_CPU_PASS_TOKENS = 768
+_CPU_PASS_TOKENS = 512
 _UNLIMITED = 10**9
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 transformers.logging.set_verbosity_error()
@@ -30,6 +31,7 @@ def load_network(kind: Any, spec: LocalSpec, *, training: bool = False, **option
 
     A network for `training` is in fp32. Any other is frozen, in the model's precision.
     """
+    reuse_freed_memory()
     device = pick_device()
     spread = device == "cuda" and spec.gpus > 1 and not training
     dtype = _DTYPES["fp32" if training else native_precision(spec)]
@@ -59,6 +61,9 @@ def load_network(kind: Any, spec: LocalSpec, *, training: bool = False, **option
     if training:
         return network.train()
     cpu_products.use_in(network)
+    # Some adapters, such as DoRA, read the weights that they change.
+    if network.config.model_type in PACKABLE and not spec.adapter:
+        cpu_products.pack(network)
     return network.eval().requires_grad_(False)
 
 
