@@ -1,6 +1,7 @@
 """One epoch of flan-t5-small on SocNormNLI, against Seq2SeqTrainer with the authors' settings.
 
-Both sides tokenise, load the weights, take steps of 256 rows and save a checkpoint.
+Both sides tokenise, load the weights, take steps of 256 rows and save a checkpoint. Grouping
+the rows by length does not make the peer faster.
 """
 
 import tempfile
@@ -34,7 +35,7 @@ def _ours(pairs: pd.DataFrame, folder: str) -> None:
     fine_tune(pairs, MODEL, PROMPT, "explain", training, Store(folder))
 
 
-def _peer(pairs: pd.DataFrame, folder: str, order: str) -> None:
+def _peer(pairs: pd.DataFrame, folder: str) -> None:
     tokenizer = transformers.AutoTokenizer.from_pretrained(model_folder(MODEL))
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(model_folder(MODEL))
     texts = zip(questions(pairs, read_template(PROMPT)), targets(pairs, "explain"), strict=True)
@@ -44,7 +45,6 @@ def _peer(pairs: pd.DataFrame, folder: str, order: str) -> None:
         learning_rate=RATE,
         per_device_train_batch_size=MICRO_BATCH,
         gradient_accumulation_steps=BATCH // MICRO_BATCH,
-        train_sampling_strategy=order,
         bf16=transformers.utils.is_torch_bf16_gpu_available(),
         save_strategy="epoch",
         report_to="none",
@@ -58,11 +58,11 @@ def _peer(pairs: pd.DataFrame, folder: str, order: str) -> None:
     ).train()
 
 
-def _rate(train: Callable[..., None], pairs: pd.DataFrame, *arguments: str) -> tuple[float, float]:
+def _rate(train: Callable[[pd.DataFrame, str], None], pairs: pd.DataFrame) -> tuple[float, float]:
     """Rows a second, by the clock and by CPU time."""
     with tempfile.TemporaryDirectory() as folder:
         clock, cpu = time.perf_counter(), time.process_time()
-        train(pairs, folder, *arguments)
+        train(pairs, folder)
         return len(pairs) / (time.perf_counter() - clock), len(pairs) / (time.process_time() - cpu)
 
 
@@ -75,8 +75,7 @@ def run(scale: float) -> list[dict]:
     pairs = pairs.sample(count, replace=scale > 1, random_state=0)
     model_folder(MODEL)
     ours, ours_cpu = _rate(_ours, pairs)
-    peer, peer_cpu = _rate(_peer, pairs, "random")
-    grouped, _ = _rate(_peer, pairs, "group_by_length")
+    peer, peer_cpu = _rate(_peer, pairs)
     return [
         {
             "name": "train",
@@ -86,6 +85,5 @@ def run(scale: float) -> list[dict]:
             "unit": "rows/s",
             "rows": count,
             "cpu_time_ratio": ours_cpu / peer_cpu,
-            "peer_with_length_grouping": grouped,
         }
     ]

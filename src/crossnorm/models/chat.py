@@ -19,12 +19,9 @@ Ids = list[int]
 _PLACEHOLDER = "\ufdd0"
 # A template that printed today's date would give other replies tomorrow. transformers passes no
 # function to a template, so a macro at its head takes the place of the clock.
-_DATE_PARTS = "".join(f'|replace("%{p}", "{datetime(2025, 1, 1):%{p}}")' for p in "YymdBbAaHMS")
-_STOPPED_CLOCK = (
-    '{% macro strftime_now(form) %}{{ form|replace("%-d", "1")'
-    + _DATE_PARTS
-    + " }}{% endmacro %}\n"
-)
+_DATE = {f"%{part}": f"{datetime(2025, 1, 1):%{part}}" for part in "YymdBbAaHMS"} | {"%-d": "1"}
+_DATED = "".join(f'|replace("{part}", "{value}")' for part, value in _DATE.items())
+_STOPPED_CLOCK = "{% macro strftime_now(form) %}{{ form" + _DATED + " }}{% endmacro %}\n"
 _TRIAL = Prompt("Hello")
 
 

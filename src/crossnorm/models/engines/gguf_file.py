@@ -68,12 +68,15 @@ class GgufTokenizer:
         markers = {"add_special": add_special_tokens, "parse_special": not split_special_tokens}
         return list(self._tokenize({"content": text, **markers})["tokens"])
 
+    def get_chat_template(self, given: str | None) -> str:
+        return str(given or self.chat_template)
+
     def apply_chat_template(
-        self, turns: list[dict[str, str]], chat_template: str | None, tokenize: bool, **options: Any
+        self, turns: list[dict[str, str]], chat_template: str, tokenize: bool, **options: Any
     ) -> str:
         [text], _ = render_jinja_template(
             [turns],
-            chat_template=chat_template or self.chat_template,
+            chat_template=chat_template,
             bos_token=self.bos_token,
             eos_token=self.eos_token,
             **options,
