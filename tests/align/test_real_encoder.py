@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from crossnorm import load_model
 from crossnorm.cli import main
 from crossnorm.config.align import Verify
 from crossnorm.norms.align.languages import check_languages
@@ -54,6 +55,15 @@ def test_an_encoder_verifies_by_its_own_cosine(minilm):
     situations, questions = ["being late", "being late"], ["llegar tarde", "comprar un gato"]
     scores = verify_matches(situations, questions, minilm, Verify(model="m"))
     assert scores[0] > 0.8 > 0.3 > scores[1]
+
+
+@pytest.mark.parametrize("name", ["verify", "verify_titles"])
+def test_a_judge_is_shown_both_texts_by_each_bundled_prompt(server, store, name):
+    server.reply = lambda prompt: "yes" if "being late" in prompt and "tarde" in prompt else "no"
+    settings = Verify(model="m", prompt=f"bundled:prompts/{name}.yaml")
+    situations, questions = ["being late", "being late"], ["llegar tarde", "comprar un gato"]
+    scores = verify_matches(situations, questions, load_model(server.spec, store), settings)
+    assert scores.tolist() == [1, 0]
 
 
 @pytest.mark.slow

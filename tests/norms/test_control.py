@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from norms.stages import corpus, run_stages
 
+from crossnorm.core.fingerprint import digest
 from crossnorm.models import load_model
 
 TOPICS = 12
@@ -125,6 +126,30 @@ def test_a_norm_that_two_people_gave_can_meet_itself(run):
         "Kenyan-Kenyan": 0,
     }
     assert not run(same, same * 2).control.used[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_more_tries_only_add_verified_matches_and_use_no_text_twice(run, server, seed):
+    def passes(*texts):
+        return int(digest([seed, *texts]), 16) % 2 == 0
+
+    def judge(prompt):
+        if not prompt.startswith("Situation 1"):
+            return labeller(prompt)
+        return "yes" if passes(*re.findall(r"t\d+ v\d", prompt)) else "no"
+
+    server.reply = judge
+    first, second = (people(own, lambda *_: "good") for own in ([0, 1], [2, 3, 4]))
+    align = {"model": "e", "threshold": 0.65, "margin": None}
+    once, thrice = (
+        run(first, second, align=align | {"verify": {"model": "m", "tries": n}}, control=None)
+        for n in (1, 3)
+    )
+    assert set(once.pairs.pair_id) < set(thrice.pairs.pair_id)
+    assert thrice.pairs.situation.is_unique and thrice.pairs.question.is_unique
+    assert all(map(passes, thrice.pairs.situation, thrice.pairs.question))
+    assert not any(map(passes, thrice.rejected.situation, thrice.rejected.question))
+    assert thrice.rejected.pair_id.is_unique and set(thrice.pairs.cosine) == {0.7}
 
 
 def test_mirrors_must_pass_the_verifier_as_matches_do(run):

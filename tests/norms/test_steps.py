@@ -16,8 +16,9 @@ from crossnorm.core.fingerprint import digest
 from crossnorm.errors import UserError
 from crossnorm.models import load_model
 from crossnorm.models.translate import translate
-from crossnorm.norms.extract.extraction import extract_norms
+from crossnorm.norms.extract.extraction import extract_norms, extraction_prompts
 from crossnorm.norms.extract.faithfulness import check_norms, judge_norms
+from crossnorm.norms.extract.norm_lists import read_norms
 from crossnorm.norms.extract.reading import reading_fault
 from crossnorm.norms.extract.translation import translate_answers
 from crossnorm.norms.relate.agreement import label_validation, score_agreement
@@ -145,6 +146,15 @@ def test_an_answer_keeps_its_first_norms(server, hosted, reading):
     server.reply = lambda prompt: "- Be kind.\n- Be kind!\n- Be fair.\n- Be brief."
     norms = extract(TRANSLATED[:1], hosted, reading, max_norms=2).norms
     assert list(norms.norm) == ["Be kind.", "Be fair."]
+
+
+@pytest.mark.parametrize("name", ["extract", "extract_chinese"])
+def test_each_bundled_prompt_shows_replies_that_can_be_read(name):
+    settings = Extract(model="m", prompt=f"bundled:prompts/{name}.yaml")
+    [prompt] = extraction_prompts(TRANSLATED[:1], settings, CULTURES)
+    assert TRANSLATED.answer_en[0] in prompt.text
+    for _, reply in prompt.examples:
+        assert len(read_norms(reply)) == reply.count("- ")
 
 
 def test_a_model_with_no_readable_reply_stops_the_run(server, hosted, reading):

@@ -63,6 +63,9 @@ class Verify(Settings):
     threshold: Cosine | None = None
     """The lowest score that passes. By default it is 0.35 for a local judge's probability of "yes",
     and 0.75 for an encoder's cosine. A hosted judge just says yes or no."""
+    tries: Annotated[int, Field(ge=1, le=4)] = 1
+    """How many matches a text may try. After a rejection it tries its next best candidate, so more
+    tries keep more matches, at up to that many times the cost."""
 
     def lowest(self, kind: str) -> float:
         """The threshold for a model of this kind."""

@@ -11,13 +11,14 @@ from crossnorm.models import Model
 from crossnorm.norms.align.embed import as_matched
 from crossnorm.norms.align.languages import check_languages
 from crossnorm.norms.align.matching import (
+    DECIMALS,
     accepted,
     check_threshold,
     clearly_matched,
     one_to_one,
     unrelated_cosines,
 )
-from crossnorm.norms.align.verify import verify_matches
+from crossnorm.norms.align.verify import verify_in_rounds
 from crossnorm.norms.corpora.corpus import funnel, text_ids
 from crossnorm.norms.prompts import Languages
 
@@ -59,23 +60,26 @@ def align_situations(
         passing = accepted(matches, settings)
         if not clearly_matched(passing, len(texts[0]), len(texts[n + 1])):
             unproven |= {first, culture}
-        pairs = _named(passing, texts[0], texts[n + 1], culture if n else "")
         stages = {
             "matched one to one": len(matches),
             "reach the threshold": int((matches["cosine"] >= settings.threshold).sum()),
         }
-        pairs = pairs.assign(culture=culture, verification=np.nan, kept=True)
+        tried = passing.assign(verification=np.nan, kept=True)
         if verify and verifier:
-            ends = [as_matched(pairs[end], strip_formulas) for end in ("situation", "question")]
-            pairs["verification"] = verify_matches(ends[0], ends[1], verifier, verify)
-            pairs["kept"] = pairs["verification"] >= verify.lowest(verifier.spec.kind)
-            stages["put to the verifier"] = len(pairs)
+            sides = [as_matched(side["text"], strip_formulas) for side in (texts[0], texts[n + 1])]
+            runners_up = accepted(candidates[n].round(DECIMALS), settings)
+            tried = verify_in_rounds(passing, runners_up, sides, verifier, verify, settings)
+            stages = {stage: count + len(tried) - len(passing) for stage, count in stages.items()}
+            stages["put to the verifier"] = len(tried)
+        pairs = _named(tried, texts[0], texts[n + 1], culture if n else "").assign(culture=culture)
+        pairs = pairs.join(tried[["verification", "kept"]].reset_index(drop=True))
+        cosines = pd.concat([matches, tried]).drop_duplicates(["left", "right"])["cosine"]
         aligned = pairs["cosine"][pairs["kept"]]
         if aligned.empty:
             message = "No %s pair passes the limits of norms.align. The highest cosine is %s."
             log.warning(message, culture, matches["cosine"].max())
         found.append(pairs)
-        series.append({"matches": matches["cosine"], "aligned": aligned, "random": unrelated})
+        series.append({"matches": cosines, "aligned": aligned, "random": unrelated})
         counts.append(corpus_counts[n + 1].assign(part="questions", culture=culture))
         counts.append(
             funnel(stages | {"aligned": len(aligned)}).assign(part="pairs", culture=culture)
