@@ -69,6 +69,17 @@ def test_no_gap_is_claimed_unless_it_holds_after_correction(planted, tmp_path):
     assert "points lower" not in html
 
 
+@pytest.mark.parametrize(("other", "leads"), [(0.1, True), (0.3, False), (float("nan"), False)])
+def test_two_cultures_differ_most_often_only_if_others_differ_less(planted, tmp_path, other, leads):
+    tables = planted.tables("analysis")
+    first = tables["analysis/comparisons"].assign(contradiction=0.3)
+    second = first.assign(culture_b="Peruvian", contradiction=other)
+    tables["analysis/comparisons"] = pd.concat([first, second], ignore_index=True)
+    tables["analysis/differences"] = tables["analysis/differences"].assign(finding=False)
+    opening = first_screen(planted.rebuilt(tables, tmp_path).read_text("utf-8"))
+    assert ("most often" in opening) == leads
+
+
 def test_stand_in_scores_carry_their_own_name(planted, tmp_path):
     tables = planted.tables("entailment")
     tables["entailment/scores"] = tables["entailment/scores"].assign(

@@ -35,7 +35,8 @@ def difference_findings(
     if rated.empty:
         return [Finding("Norms", " ".join(comparisons["statement"]))]
     row, standing = rated.iloc[0], Standing.MEASURED
-    most = "most often: " if len(comparisons) > 1 else ""
+    leads = len(rated) > 1 and row["contradiction"] > rated["contradiction"].iloc[1]
+    most = "most often: " if leads else ""
     caution = "" if comparisons["control"].any() else _NO_CONTROL
     found = differences[differences["finding"]]
     if len(more := found[found["difference"] > 0]):

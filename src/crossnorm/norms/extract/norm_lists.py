@@ -27,6 +27,12 @@ _REMARK = re.compile(
     r"|i\b|here (?:is|are)\b|let me\b|sorry\b|as an ai\b)",
     re.IGNORECASE,
 )
+# What a model says about the people in an answer. "The speaker should be heard" is a norm.
+_REPORT = re.compile(
+    r"the (?:speaker|user|person|asker|poster|commenter|respondent|op) (?!(?:who|that|you)\b)"
+    r"(?!.*\b(?:should|must|ought|has to|needs to|the right|expected|supposed|allowed))",
+    re.IGNORECASE,
+)
 _JUDGEMENT = re.compile(
     r"^(?:it(?: is|['’]s)\b(?! (?:not )?(?:unclear|clear|hard|difficult|(?:im)?possible)\b)"
     r"(?: \w+){1,5} (?:to|for|when)\b|don['’]t\b|do not\b|never\b|always\b)"
@@ -110,5 +116,5 @@ def _is_norm(item: str) -> bool:
     is_sentence = " " in item or (not item.isascii() and len(bare(item)) > 3)
     unfinished = item.endswith((":", "："))
     return bool(is_sentence and bare(item)) and not (
-        unfinished or _NONE.match(item) or _REMARK.match(item)
+        unfinished or _NONE.match(item) or _REMARK.match(item) or _REPORT.match(item)
     )
