@@ -12,11 +12,12 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
 from benchmarks.inputs import LETTERS, lettered_questions, open_questions
-from benchmarks.timing import Options, Timed, empty_store, row
+from benchmarks.timing import Options, Timed, row
 from crossnorm.config.models import LocalSpec
 from crossnorm.models import Choice, Decoding, Model, load_model
 from crossnorm.models.device import native_precision, pick_device
 from crossnorm.models.hub import model_folder
+from crossnorm.store import Store
 
 _DTYPES = {None: "auto", "fp32": "float32", "bf16": "bfloat16"}
 
@@ -26,11 +27,12 @@ def _spec(options: Options) -> LocalSpec:
 
 
 def _ours(options: Options, work: Callable[[Model], Any]) -> Timed:
-    """With an empty store, and its weights loaded, as the peers' are."""
-    with empty_store() as store:
+    def prepare(store: Store) -> Callable[[], Any]:
         model = load_model(_spec(options), store)
         model.generate(["Hello"], Decoding(max_new_tokens=2))
-        return options.timed(partial(work, model))
+        return partial(work, model)
+
+    return options.from_empty_store(prepare)
 
 
 class _Harness:

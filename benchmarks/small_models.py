@@ -10,12 +10,13 @@ import transformers
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.inputs import masked_sentences, norm_pairs
-from benchmarks.timing import Options, Timed, empty_store, row
+from benchmarks.timing import Options, Timed, row
 from crossnorm.classifier.states import PairStates
 from crossnorm.config.models import LocalSpec
 from crossnorm.models import Choice, load_model
 from crossnorm.models.device import pick_device
 from crossnorm.models.hub import model_folder
+from crossnorm.store import Store
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
@@ -48,10 +49,13 @@ def _peer(options: Options, work: Callable[[int], Any], size: int, most: int) ->
 def embed(options: Options) -> dict:
     spec = _spec("encoder", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", options)
     texts = list(dict.fromkeys(norm_pairs(1500, options)[["norm_a", "norm_b"]].to_numpy().ravel()))
-    with empty_store() as store:
+
+    def prepare(store: Store) -> Callable[[], Any]:
         model = load_model(spec, store)
         model.embed(["Hello"])
-        ours = options.timed(lambda: model.embed(texts))
+        return lambda: model.embed(texts)
+
+    ours = options.from_empty_store(prepare)
     dtype = {"dtype": _DTYPES[spec.precision]}
     library = SentenceTransformer(str(model_folder(spec)), model_kwargs=dtype)
     encode = partial(library.encode, normalize_embeddings=True)
@@ -63,10 +67,13 @@ def embed(options: Options) -> dict:
 
 def _scoring(options: Options, spec: LocalSpec, choices: list[Choice], totals: Callable) -> dict:
     """The peer reads one row for each option, as lm-eval and the papers' scripts do."""
-    with empty_store() as store:
+
+    def prepare(store: Store) -> Callable[[], Any]:
         model = load_model(spec, store)
         model.score([Choice("Hello", ("a", "b"))])
-        ours = options.timed(lambda: model.score(choices))
+        return lambda: model.score(choices)
+
+    ours = options.from_empty_store(prepare)
     rows = [(choice.prompt, option) for choice in choices for option in choice.options]
 
     def plainly(size: int) -> np.ndarray:
@@ -125,10 +132,13 @@ def seq2seq(options: Options) -> dict:
 def features(options: Options) -> dict:
     spec = _spec("encoder", "facebook/bart-large-mnli", options)
     pairs = norm_pairs(128, options)
-    with empty_store() as store:
+
+    def prepare(store: Store) -> Callable[[], Any]:
         states = PairStates(spec, store)
         states(pairs[:1].assign(norm_a="Hello"))
-        ours = options.timed(lambda: states(pairs))
+        return lambda: states(pairs)
+
+    ours = options.from_empty_store(prepare)
     network, tokenizer = _plain(transformers.AutoModel, spec)
 
     def plainly(size: int) -> None:

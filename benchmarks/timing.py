@@ -2,8 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,6 +31,18 @@ class Options:
         result = work()
         return Timed(clock() - start, result)
 
+    def from_empty_store(self, prepare: Callable[[Store], Callable[[], Any]]) -> Timed:
+        """The faster of two runs, for the peer's best run is not its first either.
+
+        `prepare` loads the weights, as the peers' are loaded, and gives the work to time.
+        """
+        runs = []
+        for _ in range(2):
+            with tempfile.TemporaryDirectory() as folder:
+                runs.append(self.timed(prepare(Store(Path(folder, "store")))))
+            print(f"  ours: {runs[-1].seconds:.1f} s", flush=True)
+        return min(runs, key=lambda run: run.seconds)
+
     def at_best_batch_size(self, work: Callable[[int], Any], size: int, most: int) -> Timed:
         """The peer's run, once half and twice its batch size have proved slower."""
         runs: dict[int, Timed] = {}
@@ -44,12 +55,6 @@ class Options:
             if runs[trial].seconds < 0.97 * runs[size].seconds:
                 size = trial
         return min(runs.values(), key=lambda run: run.seconds)
-
-
-@contextmanager
-def empty_store() -> Iterator[Store]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Store(Path(folder, "store"))
 
 
 def row(count: int, unit: str, ours: Timed, peer: Timed, **details: Any) -> dict:
