@@ -1,4 +1,4 @@
-"""Write cpu.yaml and gpu.yaml from pins.txt. Run it after any change to the pins.
+"""Write jobs.yaml from pins.txt. Run it after any change to the pins.
 
 Snakemake copies an environment's file away before it builds it, so the file cannot refer to
 pins.txt. Spelling the pins out also makes Snakemake rebuild the environment when they change.
@@ -18,16 +18,12 @@ dependencies:
 """
 
 
-def environments() -> dict[str, str]:
+def environment() -> str:
     lines = (
         line.partition("#")[0].strip() for line in (FOLDER / "pins.txt").read_text().splitlines()
     )
-    cpu = HEAD + "".join(f"      - {line}\n" for line in lines if line)
-    # The two FAISS packages overwrite each other's files, so an environment holds only one.
-    # The GPU build is released later, so it may be a version behind.
-    return {"cpu.yaml": cpu, "gpu.yaml": cpu.replace("faiss-cpu==", "faiss-gpu<=")}
+    return HEAD + "".join(f"      - {line}\n" for line in lines if line)
 
 
 if __name__ == "__main__":
-    for name, text in environments().items():
-        (FOLDER / name).write_text(text)
+    (FOLDER / "jobs.yaml").write_text(environment())

@@ -67,7 +67,7 @@ if CONFIG.norms:
             random=work("norms/corpora/{corpus}/random_pairs.parquet"),
         threads: MODEL_THREADS
         resources:
-            **needs(mem_mb=8000, minutes=60, gpu=SITE.searches_on_gpu),
+            **needs(mem_mb=8000, minutes=60, gpu=True),
         params:
             **step(
                 "norms.align.neighbours:find_neighbours",

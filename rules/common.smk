@@ -9,7 +9,7 @@ from crossnorm.workflow.rules import Layout, checked_config, files, named, step
 
 CONFIG = checked_config(config, submitted=not workflow.is_main_process)
 CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-SITE = Site(workflow, conda=CONDA)
+SITE = Site(workflow)
 MODEL_THREADS, needs = SITE.model_threads, SITE.needs
 # Each part's final outputs. The rule files add to it.
 PUBLISHED = {name: [] for name in PARTS}

@@ -13,7 +13,7 @@ rule any_step:
     log:
         f"{OUT}/logs/any_step.log",
     conda:
-        str(ROOT / "envs" / ("gpu.yaml" if SITE.has_gpus else "cpu.yaml"))
+        str(ROOT / "envs/jobs.yaml")
     shell:
         RUN
 

@@ -15,13 +15,15 @@ import torch
 
 from benchmarks.gpu import work
 from benchmarks.gpu.checkpoints import save_checkpoints
-from benchmarks.timing import Options
+from benchmarks.timing import Options, row
 from crossnorm.models.device import pick_device, runs_natively
 
 
 class Size(NamedTuple):
     checked: int
     timed: int
+    peer_batch: int
+    """Where the search for the plain way's best batch size starts; 0 if it has none to choose."""
     fp32_gap: float
     bf16_gap: float
     """The largest difference from the CPU's fp32; of replies, the share that may differ."""
@@ -29,11 +31,11 @@ class Size(NamedTuple):
 
 WORK = {
     # In bf16 a long reply of random weights soon takes another path, so only fp32 is held to it.
-    "generate": Size(8, 512, 0.25, 1.0),
-    "score": Size(8, 1024, 2e-3, 0.2),
-    "embed": Size(64, 20_000, 1e-4, 0.02),
-    "search": Size(2000, 100_000, 1e-4, 1e-4),
-    "train": Size(48, 1024, 0.01, 0.1),
+    "generate": Size(8, 2048, 512, 0.25, 1.0),
+    "score": Size(8, 4096, 128, 2e-3, 0.2),
+    "embed": Size(64, 50_000, 1024, 1e-4, 0.02),
+    "search": Size(2000, 200_000, 2048, 1e-4, 1e-4),
+    "train": Size(48, 512, 0, 0.01, 0.1),
 }
 
 
@@ -60,13 +62,16 @@ def _measure(name: str, folder: Path, expected: Any, tiny: bool) -> dict[str, An
     precisions = ["fp32", "bf16"] if runs_natively("bf16") else ["fp32"]
     gaps = {p: _gap(_result(name, folder, p), expected) for p in precisions}
     agrees = all(gap <= getattr(size, f"{precision}_gap") for precision, gap in gaps.items())
-    count = size.checked if tiny else size.timed
-    ours, plain = (
-        count / Options().timed(getattr(work, side)(folder, count, precisions[-1])).seconds
-        for side in (name, f"{name}_plainly")
+    count, options = size.checked if tiny else size.timed, Options()
+    given = folder, count, precisions[-1]
+    ours = options.from_empty_store(lambda _: getattr(work, name)(*given))
+    plainly = getattr(work, f"{name}_plainly")(*given)
+    plainly(size.peer_batch or 1)  # Our better run is not our first either.
+    peer = options.at_best_batch_size(
+        plainly, size.peer_batch or 1, count if size.peer_batch else 1
     )
-    rates = {"ours_per_second": ours, "plain_per_second": plain, "ratio": ours / plain}
-    return {"agrees": agrees, "gaps": gaps, "timed_in": precisions[-1], **rates}
+    rates = row(count, "rows", ours, peer, timed_in=precisions[-1])
+    return {"agrees": agrees, "gaps": gaps, **rates}
 
 
 def main() -> int:
@@ -86,9 +91,9 @@ def main() -> int:
         for name in WORK:
             try:
                 expected = cpu.submit(_result, name, folder, "fp32").result()
-                row = _measure(name, folder, expected, tiny)
+                found = _measure(name, folder, expected, tiny)
             except ModuleNotFoundError as error:
-                row = {"agrees": False, "not_run": f"install {error.name}"}
-            passed &= row["agrees"]
-            print(json.dumps({"name": name, **row}), flush=True)
+                found = {"agrees": False, "not_run": f"install {error.name}"}
+            passed &= found["agrees"]
+            print(json.dumps({"name": name, **found}), flush=True)
     return 0 if passed else 1

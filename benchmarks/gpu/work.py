@@ -5,7 +5,7 @@ A library is imported by the work that needs it, so a machine that lacks one sti
 
 import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,11 @@ from crossnorm.models.weights import padded
 from crossnorm.store import Store
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
-NEW_TOKENS, PEER_BATCH, TRAINING_BATCH = 32, 64, 16
+NEW_TOKENS, TRAINING_BATCH = 32, 16
 OPTIONS = [3, 4, 5, 6]
 Work = Callable[[], Any]
+BatchedWork = Callable[[int], Any]
+"""Takes the rows in a batch."""
 
 
 def _model(folder: Path, kind: str, precision: str) -> Model:
@@ -35,71 +37,68 @@ def _network(kind: Any, folder: Path, precision: str) -> Any:
     return kind.from_pretrained(folder, dtype=DTYPES[precision]).to(pick_device())
 
 
-def _batches(rows: list[list[int]], size: int, left: bool = False) -> Iterator[dict[str, Any]]:
-    for start in range(0, len(rows), size):
-        batch = rows[start : start + size]
-        present = [[1] * len(row) for row in batch]
-        yield {
-            "input_ids": padded(batch, 0, pick_device(), left=left),
-            "attention_mask": padded(present, 0, pick_device(), left=left),
-        }
+def _prompts(count: int) -> list[str]:
+    return as_texts(token_rows(count, 100, shared=24))
 
 
-def _prompts(count: int) -> list[list[int]]:
-    return token_rows(count, 100, shared=24)
+def _causal_plainly(
+    folder: Path, count: int, precision: str, read: Callable[[Any, Any, Any], Any]
+) -> BatchedWork:
+    network = _network(transformers.AutoModelForCausalLM, folder / "causal", precision)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder / "causal", padding_side="left")
+    prompts = sorted(_prompts(count), key=lambda prompt: prompt.count(" "))
+
+    @torch.inference_mode()
+    def work(size: int) -> Any:
+        parts = (prompts[start : start + size] for start in range(0, count, size))
+        batches = (tokenizer(part, padding=True, return_tensors="pt") for part in parts)
+        return [read(network, tokenizer, batch.to(network.device)) for batch in batches]
+
+    return work
 
 
 def generate(folder: Path, count: int, precision: str) -> Work:
-    model, prompts = _model(folder, "causal", precision), as_texts(_prompts(count))
+    model, prompts = _model(folder, "causal", precision), _prompts(count)
     model.generate(["w5 w6"], Decoding(max_new_tokens=2))
     decoding = Decoding(max_new_tokens=NEW_TOKENS)
     return lambda: [reply.text for reply in model.generate(prompts, decoding)]
 
 
-def generate_plainly(folder: Path, count: int, precision: str) -> Work:
-    network = _network(transformers.AutoModelForCausalLM, folder / "causal", precision)
-    batches = list(_batches(sorted(_prompts(count), key=len), PEER_BATCH, left=True))
-    network.generate(**batches[0], max_new_tokens=2)
-    return lambda: [network.generate(**batch, max_new_tokens=NEW_TOKENS) for batch in batches]
+def generate_plainly(folder: Path, count: int, precision: str) -> BatchedWork:
+    def write(network: Any, tokenizer: Any, batch: Any) -> Any:
+        written = network.generate(**batch, max_new_tokens=NEW_TOKENS)
+        return tokenizer.batch_decode(written[:, batch["input_ids"].shape[1] :])
+
+    return _causal_plainly(folder, count, precision, write)
 
 
 def score(folder: Path, count: int, precision: str) -> Work:
     model, options = _model(folder, "causal", precision), tuple(as_texts([[o] for o in OPTIONS]))
     model.score([Choice("w5 w6", options)])
-    choices = [Choice(prompt, options) for prompt in as_texts(_prompts(count))]
+    choices = [Choice(prompt, options) for prompt in _prompts(count)]
     return lambda: [scores.logprobs for scores in model.score(choices)]
 
 
-def score_plainly(folder: Path, count: int, precision: str) -> Work:
-    network = _network(transformers.AutoModelForCausalLM, folder / "causal", precision)
-    batches = list(_batches(sorted(_prompts(count), key=len), PEER_BATCH, left=True))
-
-    @torch.inference_mode()
-    def read(batch: dict[str, Any]) -> Any:
+def score_plainly(folder: Path, count: int, precision: str) -> BatchedWork:
+    def read(network: Any, _: Any, batch: Any) -> Any:
         logits = network(**batch, logits_to_keep=1, use_cache=False).logits
         return logits[:, -1].float().log_softmax(-1)[:, OPTIONS].tolist()
 
-    read(batches[0])
-    return lambda: [read(batch) for batch in batches]
+    return _causal_plainly(folder, count, precision, read)
 
 
 def embed(folder: Path, count: int, precision: str) -> Work:
     model, texts = _model(folder, "encoder", precision), as_texts(token_rows(count, 40))
     model.embed(["w5 w6"])
-    return lambda: model.embed(texts).tolist()
+    return lambda: model.embed(texts)
 
 
-def embed_plainly(folder: Path, count: int, precision: str) -> Work:
-    network = _network(transformers.AutoModel, folder / "encoder", precision)
-    batches = list(_batches(sorted(token_rows(count, 40), key=len), 4 * PEER_BATCH))
+def embed_plainly(folder: Path, count: int, precision: str) -> BatchedWork:
+    from sentence_transformers import SentenceTransformer
 
-    @torch.inference_mode()
-    def read(batch: dict[str, Any]) -> Any:
-        states = network(**batch).last_hidden_state.float()
-        return (states * batch["attention_mask"][..., None]).sum(1).tolist()
-
-    read(batches[0])
-    return lambda: [read(batch) for batch in batches]
+    encoder = SentenceTransformer(str(folder / "encoder")).to(DTYPES[precision])
+    texts = as_texts(token_rows(count, 40))
+    return lambda size: encoder.encode(texts, batch_size=size, normalize_embeddings=True)
 
 
 def _vectors(count: int) -> np.ndarray:
@@ -112,15 +111,18 @@ def search(folder: Path, count: int, precision: str) -> Work:
 
     left, right = _vectors(count)
     nearest(left[:8], right[:8])
-    return lambda: [side.cosines.tolist() for side in nearest(left, right)]
+    return lambda: [side.cosines for side in nearest(left, right)]
 
 
-def search_plainly(folder: Path, count: int, precision: str) -> Work:
-    left, right = torch.from_numpy(_vectors(count)).to(pick_device())
-    sides = ((left, right), (right, left))
-    return lambda: [
-        (part @ b.T).topk(4).values.tolist() for a, b in sides for part in a.split(4096)
-    ]
+def search_plainly(folder: Path, count: int, precision: str) -> BatchedWork:
+    vectors = torch.from_numpy(_vectors(count))
+
+    def work(size: int) -> Any:
+        left, right = vectors.to(pick_device())
+        sides = ((left, right), (right, left))
+        return [(part @ b.T).topk(4).indices.cpu() for a, b in sides for part in a.split(size)]
+
+    return work
 
 
 def _training_rows(count: int) -> dict[str, list[list[int]]]:
@@ -150,19 +152,23 @@ def train(folder: Path, count: int, precision: str) -> Work:
     return losses
 
 
-def train_plainly(folder: Path, count: int, precision: str) -> Work:
+def train_plainly(folder: Path, count: int, precision: str) -> BatchedWork:
+    """The batch size is part of what is learnt, so it stays as it is."""
     import peft
 
     rows, device = _training_rows(count), pick_device()
 
-    def epoch() -> None:
+    def epoch(_: int) -> None:
         network = _network(transformers.AutoModelForSeq2SeqLM, folder / "seq2seq", "fp32")
         network = peft.get_peft_model(network, peft.LoraConfig(r=8, target_modules="all-linear"))
         optimiser = torch.optim.AdamW([p for p in network.parameters() if p.requires_grad])
-        for step, batch in enumerate(_batches(rows["input_ids"], TRAINING_BATCH)):
-            labels = padded(rows["labels"][step * TRAINING_BATCH :][:TRAINING_BATCH], -100, device)
+        for start in range(0, count, TRAINING_BATCH):
+            ids, labels = (
+                padded(rows[name][start : start + TRAINING_BATCH], fill, device)
+                for name, fill in (("input_ids", 0), ("labels", -100))
+            )
             with torch.autocast(device, torch.bfloat16, enabled=precision == "bf16"):
-                loss = network(**batch, labels=labels).loss
+                loss = network(input_ids=ids, attention_mask=ids > 0, labels=labels).loss
             loss.backward()
             optimiser.step()
             optimiser.zero_grad()

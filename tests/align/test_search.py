@@ -2,7 +2,6 @@
 
 import faiss
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from crossnorm.config.align import Matching
 from crossnorm.errors import UserError
 from crossnorm.norms.align import search
-from crossnorm.norms.align.matching import align_texts, candidates
+from crossnorm.norms.align.matching import align_texts
 
 
 def unit(vectors):
@@ -50,14 +49,21 @@ def test_neighbours_equal_faiss_at_any_block_size(seed, left_rows, right_rows, b
         assert ours.cosines[ids >= 0] == pytest.approx(cosines[ids >= 0], abs=1e-6)
 
 
-def test_results_in_the_form_that_a_gpu_returns_give_the_same_candidates(monkeypatch):
-    left, right = sides(0, 3, 30)
-    expected = candidates(*search.nearest(left, right))
-    monkeypatch.setattr(faiss, "get_num_gpus", lambda: 1)
-    monkeypatch.setattr(faiss, "StandardGpuResources", object, raising=False)
-    monkeypatch.setattr(faiss, "knn_gpu", lambda _, *sides, **given: faiss.knn(*sides, **given))
+@pytest.mark.parametrize("sizes", [(3, 30), (50, 41), (1, 1)])
+def test_the_search_for_gpus_finds_what_the_other_does(sizes, monkeypatch):
+    """Without a GPU, the same code runs on the CPU."""
+    left, right = sides(0, *sizes)
+    search_with_torch, device = search._search_with_torch, search.pick_device()
+    monkeypatch.setattr(search, "visible_gpus", list)
+    expected = search.nearest(left, right)
+    monkeypatch.setattr(search, "GPU_COSINES", 100)
+    monkeypatch.setattr(search, "visible_gpus", lambda: ["0"])
+    monkeypatch.setattr(search, "pick_device", lambda: "cuda")
+    monkeypatch.setattr(search, "_search_with_torch", lambda *a: search_with_torch(*a[:3], device))
     monkeypatch.delattr(search, "_compare")
-    pd.testing.assert_frame_equal(candidates(*search.nearest(left, right)), expected, atol=1e-5)
+    for found, wanted in zip(search.nearest(left, right), expected, strict=True):
+        assert (found.ids == wanted.ids).all()
+        assert found.cosines == pytest.approx(wanted.cosines, abs=1e-6)
 
 
 def test_approximate_search_finds_close_pairs_in_a_part_of_the_work(monkeypatch):

@@ -21,7 +21,7 @@ def test_a_wheel_starts_a_study_outside_the_checkout(tmp_path):
     planned = python("-m", "snakemake", "--dry-run", cwd=folder)
     assert "results/starter/report.html" in planned
     assert str(site / "crossnorm/resources/starter") in planned
-    assert (site / "crossnorm/packaged/envs/cpu.yaml").exists()
+    assert (site / "crossnorm/packaged/envs/jobs.yaml").exists()
     assert not (folder / "rules").exists()
 
 

@@ -51,7 +51,7 @@ def test_a_gpu_job_gets_one_node_memory_for_its_weights_and_any_gpu_type(project
     embedding = asked["embed_shard"]
     assert (embedding["nodes"], embedding["slurm_extra"]) == ("1", "-G a100-80gb:2")
     assert int(embedding["mem_mb"]) > 52_000
-    assert "slurm_extra" not in asked["find_neighbours"], "faiss-cpu would leave a GPU idle"
+    assert asked["find_neighbours"]["slurm_extra"] == "-G a100-80gb:1"
 
 
 def test_a_cluster_without_gpus_is_asked_for_none(project):
@@ -84,7 +84,6 @@ def test_concurrent_jobs_get_different_gpus_and_a_killed_job_frees_its_own(tmp_p
                 assert waiting.stdout.readline() == "4\n"
 
 
-def test_the_environments_follow_the_pins():
-    wanted = runpy.run_path(str(ROOT / "envs/render.py"))["environments"]()
-    assert {name: (ROOT / "envs" / name).read_text() for name in wanted} == wanted
-    assert "faiss-gpu" in wanted["gpu.yaml"] and "faiss-cpu" not in wanted["gpu.yaml"]
+def test_the_environment_follows_the_pins():
+    wanted = runpy.run_path(str(ROOT / "envs/render.py"))["environment"]()
+    assert (ROOT / "envs/jobs.yaml").read_text() == wanted

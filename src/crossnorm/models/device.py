@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import subprocess
 
 from crossnorm.config.models import LocalSpec
 from crossnorm.errors import UserError
@@ -9,6 +11,17 @@ from crossnorm.models.hub import model_config
 
 BY_HARDWARE = ("auto", "fast")
 _HALF_PRECISIONS = {"bfloat16": "bf16", "float16": "fp16"}
+
+
+def visible_gpus() -> list[str]:
+    """The ids of the GPUs that this process may use, found without importing torch."""
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [name for name in chosen.replace(",", " ").split() if name != "-1"]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=index", "--format=csv,noheader"]
+    listed = subprocess.run(query, capture_output=True, text=True)
+    return [] if listed.returncode else listed.stdout.split()
 
 
 def pick_device() -> str:

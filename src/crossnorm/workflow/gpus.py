@@ -2,8 +2,6 @@
 
 import fcntl
 import os
-import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,17 +11,6 @@ from platformdirs import user_cache_path
 from crossnorm.core.fingerprint import digest
 
 _OFFERED = "CROSSNORM_GPUS"
-
-
-def visible_gpus() -> list[str]:
-    """The ids of the GPUs that this process may use, found without importing torch."""
-    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name for name in chosen.replace(",", " ").split() if name != "-1"]
-    if not shutil.which("nvidia-smi"):
-        return []
-    query = ["nvidia-smi", "--query-gpu=index", "--format=csv,noheader"]
-    listed = subprocess.run(query, capture_output=True, text=True)
-    return [] if listed.returncode else listed.stdout.split()
 
 
 def offer_gpus(names: list[str]) -> None:

@@ -4,14 +4,14 @@ import re
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from crossnorm.config.base import find
 from crossnorm.config.hosted import HostedSpec
 from crossnorm.config.models import LocalSpec
-from crossnorm.workflow.gpus import offer_gpus, visible_gpus
+from crossnorm.models.device import visible_gpus
+from crossnorm.workflow.gpus import offer_gpus
 
 _MOST_THREADS = 8
 _BATCH_MINUTES = 25 * 60
@@ -22,7 +22,7 @@ _LOADED = {"transformers": 2.5, "vllm": 1.2, "llama.cpp": 1.2}
 class Site:
     """Where the jobs run. A cluster describes itself in its profile's `default-resources`."""
 
-    def __init__(self, workflow: Any, *, conda: bool) -> None:
+    def __init__(self, workflow: Any) -> None:
         limits = workflow.resource_settings
         defaults = (limits.default_resources or {}).items()
         self._profile = {name: str(value.raw).strip("'\"") for name, value in defaults}
@@ -35,8 +35,6 @@ class Site:
             bool(on_cluster) and self._profile.get("use_gpus", "1").lower() not in ("0", "false")
         )
         self._on_cluster = on_cluster
-        # The GPU environment has faiss-gpu. Without it a search would hold a GPU and not use it.
-        self.searches_on_gpu = self.has_gpus and (conda or any(distributions(name="faiss-gpu")))
         self.model_threads = _MOST_THREADS
         if own_gpus:
             if "gpu" not in workflow.global_resources:

@@ -4,18 +4,19 @@ import logging
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from crossnorm.core.progress import progress
+from crossnorm.models.device import pick_device, visible_gpus
 
 log = logging.getLogger(__name__)
 
 NEIGHBOURS = 4
 BLOCK = 2048
+GPU_COSINES = 1 << 28  # a gigabyte at a time
 MOST_CLUSTERS = 1024
 LEAST_PROBED = 0.08
 TRIAL_ROWS = 500
@@ -37,20 +38,14 @@ BothWays = tuple[Neighbours, Neighbours]
 
 
 def nearest(left: np.ndarray, right: np.ndarray, *, approximate: bool = False) -> BothWays:
-    """Search vectors of unit length."""
-    import faiss
-
+    """Search vectors of unit length. On a GPU the search is always exact."""
     forward, backward = _Best(len(left)), _Best(len(right))
     if not len(left) or not len(right):
         return forward.found, backward.found
-    if faiss.get_num_gpus():
-        search = partial(
-            faiss.knn_gpu,
-            faiss.StandardGpuResources(),
-            k=NEIGHBOURS,
-            metric=faiss.METRIC_INNER_PRODUCT,
-        )
-        return Neighbours(*search(left, right)), Neighbours(*search(right, left))
+    if visible_gpus() and pick_device() == "cuda":  # the first spares the import of torch
+        _search_with_torch(left, right, forward, "cuda")
+        _search_with_torch(right, left, backward, "cuda")
+        return forward.found, backward.found
 
     if approximate:
         blocks = _nearby_blocks(left, right)
@@ -58,6 +53,17 @@ def nearest(left: np.ndarray, right: np.ndarray, *, approximate: bool = False) -
         blocks = _tiles(np.arange(len(left)), np.arange(len(right)))
     _compare(left, right, blocks, forward, backward)
     return forward.found, backward.found
+
+
+def _search_with_torch(queries: np.ndarray, base: np.ndarray, best: "_Best", device: str) -> None:
+    import torch
+
+    others = torch.tensor(base, device=device).T
+    count, step = min(NEIGHBOURS, len(base)), max(1, GPU_COSINES // len(base))
+    for start in range(0, len(queries), step):
+        rows = slice(start, start + step)
+        cosines, ids = (torch.tensor(queries[rows], device=device) @ others).topk(count)
+        best.put(rows, ids.cpu().numpy(), cosines.cpu().numpy())
 
 
 def _tiles(rows: np.ndarray, columns: np.ndarray) -> list[Block]:
@@ -153,6 +159,12 @@ class _Best:
             maxima = [part.max(axis=1) for part in np.array_split(cosines, NEIGHBOURS, axis=1)]
             return np.maximum(floor, np.min(maxima, axis=0))
         return floor
+
+    def put(self, owners: slice, ids: np.ndarray, cosines: np.ndarray) -> None:
+        """Keep these rows' final neighbours."""
+        order = np.lexsort((ids, -cosines))
+        for kept, new in zip(self.found, (cosines, ids), strict=True):
+            kept[owners, : order.shape[1]] = np.take_along_axis(new, order, 1)
 
     def offer(self, owners: np.ndarray, ids: np.ndarray, cosines: np.ndarray) -> None:
         gaining = cosines >= self.worst(owners)
