@@ -59,10 +59,12 @@ class StateReader(Weights):
         inputs = self.padded([row.inputs["input_ids"] for row in rows])
         for name in rows[0].inputs.keys() - inputs.keys():
             inputs[name] = padded([row.inputs[name] for row in rows], 0, self.network.device)
-        owners = padded([row.owners for row in rows], _PADDING, "cpu")
+        owners = padded([row.owners for row in rows], _PADDING, self.network.device)
         shares = torch.stack([owners == owner for owner in (0, 1, _NEITHER)], 1).float()
         shares /= shares.sum(2, keepdim=True).clamp(min=1)
-        states = self._states(inputs, lambda layer: (shares @ layer.float().cpu()).unbind(1))
+        states = self._states(
+            inputs, lambda layer: (shares.to(layer.device) @ layer.float()).unbind(1)
+        )
         return torch.cat([state.float().cpu() for state in states], 1).numpy()
 
 

@@ -20,7 +20,7 @@ from crossnorm.models.cached_writing import write_from_tree
 from crossnorm.models.chat import ChatFormat
 from crossnorm.models.hub import other_template
 from crossnorm.models.memory import free_bytes
-from crossnorm.models.option_totals import OptionTotals
+from crossnorm.models.option_totals import OptionTotals, summed
 from crossnorm.models.prefix_tree import score_rows
 from crossnorm.models.requests import Choice, Deliver, Prompt, Reply, Scores, as_prompt, continued
 from crossnorm.models.weights import Ids, batches, shared_length
@@ -176,7 +176,8 @@ class Runner(GeneratingWeights):
                 group = [read[alike[number]] for number in batch]
                 inputs = self.padded([list(ids) for ids in group])
                 for key, logits in zip(group, self.network(**inputs).logits, strict=True):
-                    for row in readers[key]:
-                        ids, given = rows[row]
-                        logprobs = logits[given - 1 : len(ids) - 1].float().log_softmax(-1)
-                        yield row, logprobs[range(len(ids) - given), ids[given:]].sum().item()
+                    alike_rows = [rows[row] for row in readers[key]]
+                    first = min(given for _, given in alike_rows) - 1
+                    logprobs = logits[first : len(key)].float().log_softmax(-1)
+                    spans = [(given - 1 - first, ids[given:]) for ids, given in alike_rows]
+                    yield from zip(readers[key], summed(logprobs, spans), strict=True)

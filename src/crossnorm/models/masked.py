@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import torch
 import transformers
 
 from crossnorm.config.models import LocalSpec
-from crossnorm.models.option_totals import OptionTotals
+from crossnorm.models.option_totals import OptionTotals, summed
 from crossnorm.models.requests import MASK, Choice, Deliver, Prompt, Scores, as_prompt
 from crossnorm.models.weights import Ids, Weights, batches
 
@@ -45,13 +46,16 @@ class Runner(Weights):
         found = OptionTotals(choices, deliver)
         rows = list(readers)
         for batch in batches([len(row) for row in rows], self.pass_tokens):
-            asked = (hidden for number in batch for _, _, hidden in readers[rows[number]])
-            with self.unrounded(token for hidden in asked for token in hidden):
-                logprobs = self._at_masks([list(rows[number]) for number in batch])
-            for number, at_masks in zip(batch, logprobs, strict=True):
-                for index, option, hidden in readers[rows[number]]:
-                    total = at_masks[range(len(hidden)), hidden].sum().item()
-                    found.add(index, option, total, len(hidden))
+            group = [rows[number] for number in batch]
+            firsts = accumulate((row.count(self._mask) for row in group), initial=0)
+            asked = [
+                (f, *read) for f, row in zip(firsts, group, strict=False) for read in readers[row]
+            ]
+            with self.unrounded(token for *_, hidden in asked for token in hidden):
+                logprobs = self._at_masks([list(row) for row in group])
+            totals = summed(logprobs, [(first, hidden) for first, *_, hidden in asked])
+            for (_, index, option, hidden), total in zip(asked, totals, strict=True):
+                found.add(index, option, total, len(hidden))
 
     def _filled(self, prompt: Prompt, option: str) -> tuple[Ids, Ids]:
         """The prompt with masks for the option's tokens, and the tokens that they hide."""
@@ -79,7 +83,7 @@ class Runner(Weights):
         anchor, ids = self.text_ids(_ANCHOR), self.text_ids(_ANCHOR + text)
         return ids[len(anchor) :] if ids[: len(anchor)] == anchor else self.text_ids(text)
 
-    def _at_masks(self, rows: list[Ids]) -> tuple[torch.Tensor, ...]:
+    def _at_masks(self, rows: list[Ids]) -> torch.Tensor:
         inputs = self.padded(rows)
         masks = inputs["input_ids"] == self._mask
 
@@ -89,4 +93,4 @@ class Runner(Weights):
 
         with self.network.base_model.register_forward_hook(keep_masks):
             logits = self.network(**inputs).logits[0]
-        return logits.float().log_softmax(-1).split(masks.sum(1).tolist())
+        return logits.float().log_softmax(-1)

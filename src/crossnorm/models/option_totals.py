@@ -1,8 +1,23 @@
 """Gather a question's option scores, which are computed in any order."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from torch import Tensor
 
 from crossnorm.models.requests import Choice, Deliver, Scores
+
+
+def summed(logprobs: Tensor, spans: Sequence[tuple[int, list[int]]]) -> list[float]:
+    """For each first row and its tokens, the sum of their log-probabilities from that row on.
+
+    All are read at once, because each read makes the program wait for a GPU.
+    """
+    rows = [row for first, tokens in spans for row in range(first, first + len(tokens))]
+    picked = logprobs[rows, [token for _, tokens in spans for token in tokens]].cpu().numpy()
+    owners = np.repeat(np.arange(len(spans)), [len(tokens) for _, tokens in spans])
+    return np.bincount(owners, picked, len(spans)).astype(float).tolist()
 
 
 class OptionTotals:

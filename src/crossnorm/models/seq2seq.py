@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from crossnorm.config.models import Decoding
+from crossnorm.models.option_totals import summed
 from crossnorm.models.requests import (
     Choice,
     Deliver,
@@ -71,12 +72,21 @@ class Runner(GeneratingWeights):
         for batch in batches(sizes, self.batch_tokens):
             group = [asked[number] for number in batch]
             with self.unrounded(token for g in group for reply in g[2] for token in reply):
-                logprobs = iter(self._token_logprobs([g[1] for g in group], [g[2] for g in group]))
+                logprobs, firsts = self._logprobs([g[1] for g in group], [g[2] for g in group])
+            spans = [
+                (firsts[owner, number] + given - 1, reply[given:])
+                for owner, (_, _, replies, given) in enumerate(group)
+                for number, reply in enumerate(replies)
+            ]
+            totals = iter(summed(logprobs, spans))
             for index, _, replies, given in group:
-                totals = [next(logprobs)[given - 1 :].sum().item() for _ in replies]
-                deliver(index, Scores(tuple(totals), tuple(len(r) - given for r in replies)))
+                counts = tuple(len(reply) - given for reply in replies)
+                deliver(index, Scores(tuple(next(totals) for _ in replies), counts))
 
-    def _token_logprobs(self, prompts: list[Ids], replies: list[list[Ids]]) -> list[torch.Tensor]:
+    def _logprobs(
+        self, prompts: list[Ids], replies: list[list[Ids]]
+    ) -> tuple[torch.Tensor, dict[tuple[int, int], int]]:
+        """A row for each place in the decoder, and the row at which each prompt's reply begins."""
         inputs = self.padded(prompts)
         states = self.network.get_encoder()(**inputs).last_hidden_state
         # A reply's last token is never read, so one that begins a longer reply needs no row.
@@ -96,8 +106,4 @@ class Runner(GeneratingWeights):
             decoder_input_ids=self.padded([read for _, read in rows])["input_ids"],
             use_cache=False,
         ).logits.log_softmax(-1, dtype=torch.float32)
-        return [
-            logprobs[places[owner, number], range(len(reply) - 1), reply[1:]]
-            for owner, options in enumerate(replies)
-            for number, reply in enumerate(options)
-        ]
+        return logprobs.flatten(0, 1), {key: row * logprobs.shape[1] for key, row in places.items()}

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
@@ -137,16 +138,18 @@ class Weights:
         return "unknown_tokens" if self.unknown in ids else None
 
     def padded(self, rows: Sequence[Ids], *, left: bool = False) -> dict[str, torch.Tensor]:
-        device, present = self.network.device, [[1] * len(row) for row in rows]
+        device, ids = self.network.device, padded(rows, -1, "cpu", left=left)
         return {
-            "input_ids": padded(rows, self.pad, device, left=left),
-            "attention_mask": padded(present, 0, device, left=left),
+            "input_ids": ids.masked_fill(ids < 0, self.pad).to(device),
+            "attention_mask": (ids >= 0).long().to(device),
         }
 
 
 def padded(rows: Sequence[Ids], fill: int, device: Any, *, left: bool = False) -> torch.Tensor:
-    tensors, side = [torch.tensor(row) for row in rows], "left" if left else "right"
-    return torch.nn.utils.rnn.pad_sequence(tensors, True, fill, side).to(device)
+    table = np.full((len(rows), max(map(len, rows))), fill)
+    for place, row in zip(table, rows, strict=True):
+        place[(len(place) - len(row)) * left :][: len(row)] = row
+    return torch.from_numpy(table).to(device)
 
 
 def batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
