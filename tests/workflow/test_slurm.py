@@ -77,7 +77,13 @@ def test_the_starter_gives_the_same_tables_on_slurm(tmp_path):
     jobs = cluster_jobs()
     rules = {re.sub(r"^rule_|_wildcards_.*", "", job["Comment"]): job for job in jobs}
     with_gpu = {rule for rule, job in rules.items() if job.get("TresPerJob") == A_GPU}
-    assert {"embed_shard", "find_neighbours", "extract_norms", "fine_tune", "ask_probes"} <= with_gpu
+    assert {
+        "embed_shard",
+        "find_neighbours",
+        "extract_norms",
+        "fine_tune",
+        "ask_probes",
+    } <= with_gpu
     assert "fit_topics" in rules.keys() - with_gpu
     assert "build_dataset" not in rules
     [cancelled] = (job for job in jobs if job["JobState"] != "COMPLETED")
