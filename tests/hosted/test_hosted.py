@@ -199,3 +199,9 @@ def test_embeddings_keep_their_order_and_what_arrived(server, hosted):
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(vectors[:-1], expected, atol=1e-6)
     assert np.isnan(vectors[-1]).all()
+
+
+def test_a_request_says_nothing_of_this_machine(server, hosted):
+    hosted().generate(["Hello"])
+    [(_, _, headers)] = server.calls
+    assert not [name for name in headers if "stainless" in name.lower()]

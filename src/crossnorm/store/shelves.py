@@ -40,6 +40,8 @@ class Records:
     def refresh(self) -> None:
         """Take in what other processes have added since."""
         for path in _oldest_first(self._folders, "*.jsonl"):
+            if path == self._file:
+                continue
             with path.open("rb") as lines:
                 offset = lines.seek(self._read_to.get(path, 0))
                 for line in lines:

@@ -35,6 +35,7 @@ class Endpoint:
     def __init__(self, spec: HostedSpec, store: Store) -> None:
         self.spec, self.budget, self.key = spec, Budget(spec, store), ApiKey(spec)
         self.client = _connect(spec, self.key.text)
+        self._without_telemetry = _telemetry_omitted(self.client)
         self.workers = Workers(spec.concurrency, spec.requests_per_minute)
         self._served = ServedName(spec, store)
         self._reached = False
@@ -122,7 +123,9 @@ class Endpoint:
 
     def _post(self, path: str, body: Body) -> Body:
         # The plain call skips the client's typed copies, which cost more than the request.
-        response = self.client.post(path, body=body, cast_to=httpx2.Response)
+        response = self.client.post(
+            path, body=body, cast_to=httpx2.Response, options={"headers": self._without_telemetry}
+        )
         if "html" in response.headers.get("content-type", "") and not self._reached:
             raise UserError(f"{self.spec.base_url} does not answer in JSON. Check `base_url`.")
         # As text, a character that was cut in half is replaced and the rest can be read.
@@ -143,6 +146,12 @@ def _connect(spec: HostedSpec, key: str) -> openai.OpenAI:
             azure_endpoint=spec.base_url, api_version=spec.azure_api_version, **options
         )
     return openai.OpenAI(base_url=spec.base_url, **options)
+
+
+def _telemetry_omitted(client: openai.OpenAI) -> dict[str, openai.Omit]:
+    """The client's headers about itself and this machine. Each takes time to build and check."""
+    names = [*client.default_headers, "x-stainless-retry-count", "x-stainless-read-timeout"]
+    return {name: openai.omit for name in names if name.lower().startswith("x-stainless-")}
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
