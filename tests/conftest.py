@@ -47,7 +47,7 @@ def either_product(request, monkeypatch):
 
     if request.param == "oneDNN" and not torch.backends.mkldnn.is_available():
         pytest.skip("this build of torch has no oneDNN")
-    monkeypatch.setattr("crossnorm.models.cpu_products._AVX512", request.param == "oneDNN")
+    monkeypatch.setattr("crossnorm.models.cpu_products._ONEDNN", request.param == "oneDNN")
     monkeypatch.setattr("crossnorm.models.cpu_products._LEAST_MULTIPLICATIONS", 1)
 
 

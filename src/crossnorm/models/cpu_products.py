@@ -1,7 +1,8 @@
 """Matrix products at a CPU's full speed, through operators that torch does not document.
 
-In fp32, torch's default library runs at half speed on an AMD with AVX-512, and oneDNN does not. The
-public route to oneDNN copies each input and output, and lays the weights out anew for each product.
+In fp32, torch's default library runs at half speed on an AMD: with AVX-512 always, and with AVX2 on
+the few rows of a step of generation. oneDNN does not. The public route to it copies each input and
+output, and lays the weights out anew for each product.
 """
 
 from typing import Any
@@ -10,8 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_AVX512 = torch.backends.mkldnn.is_available() and (
-    torch.backends.cpu.get_cpu_capability() == "AVX512"
+_ONEDNN = torch.backends.mkldnn.is_available() and (
+    torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 )
 _TYPICAL_ROWS = 64
 _LEAST_MULTIPLICATIONS = 1 << 22  # oneDNN compiles a kernel for each new shape
@@ -19,7 +20,7 @@ _LEAST_MULTIPLICATIONS = 1 << 22  # oneDNN compiles a kernel for each new shape
 
 def suits_onednn(values: Tensor, weight: Tensor) -> bool:
     return (
-        _AVX512
+        _ONEDNN
         and weight.is_cpu
         and weight.dtype == values.dtype == torch.float32
         and values.numel() * len(weight) >= _LEAST_MULTIPLICATIONS
@@ -76,9 +77,12 @@ def pack(network: Any) -> None:
     A step of generation has few rows, and would spend a third of its time on that layout. The
     output layer keeps its plain weights too, for they are often the input embeddings as well.
     """
+    if not _ONEDNN:
+        return
     head = network.get_output_embeddings()
+    dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
     for module in network.modules():
-        if _AVX512 and type(module) is _Linear and module.weight.dtype != torch.float16:
+        if type(module) is _Linear and module.weight.dtype in dtypes:
             module.packed = torch.ops.mkldnn._reorder_linear_weight(module.weight, _TYPICAL_ROWS)
             if module is not head:
                 module.weight = torch.nn.Parameter(module.packed, requires_grad=False)
