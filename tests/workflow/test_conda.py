@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.skipif(not shutil.which("conda"), reason="needs conda on the PATH")
-def test_a_target_runs_in_the_cpu_environment(server, tmp_path, monkeypatch):
+def test_a_target_runs_in_the_conda_environment(server, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     project = Project(tmp_path, tiny_config(server) | {"entailment": None}).create()
     with (project.package / "workflow/provenance.py").open("a") as code:

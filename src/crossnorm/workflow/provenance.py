@@ -40,6 +40,5 @@ def _describe(spec: ModelSpec) -> dict[str, str]:
 
 def _versions() -> dict[str, str]:
     needed = (line for line in requires("crossnorm") or () if "extra ==" not in line)
-    # FAISS goes by another name in the GPU environment.
-    names = {re.split(r"[^\w-]", line)[0] for line in needed} - {"faiss-cpu"}
+    names = {re.split(r"[^\w-]", line)[0] for line in needed}
     return {name: version(name) for name in ["crossnorm", *sorted(names)]}
