@@ -26,6 +26,7 @@ from tests.fake_server import FakeServer
 
 RESULTS = Path("results/scale.json")
 REPLIES = 16_025
+LANGUAGE_CHECK_PHRASES = 42
 CROSSNORM = [str(Path(sys.executable).with_name("crossnorm"))]
 # After its first seconds Snakemake samples a job twice a minute, and reports the last sample.
 SAMPLE_OFTEN = """
@@ -48,7 +49,8 @@ def measure(scale: float, folder: Path) -> dict[str, Any]:
         write_study(folder, scale / 10, server.spec)
         whole = _command(SNAKEMAKE, folder)
         asked = Counter(body["model"] for body in server.requests)
-        if asked["aligner"]:
+        embedded = sum(len(body["input"]) for body in server.requests if body["model"] == "aligner")
+        if embedded > LANGUAGE_CHECK_PHRASES:
             raise RuntimeError("The stored vectors were not used, so the timings include a model.")
         steps = _rules(out / "timings") | {
             "whole workflow": whole,
